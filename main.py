@@ -1,6 +1,10 @@
 """`python main.py` is the same as `stepmeans`."""
 
-from app.launch import main
+import sys
+from pathlib import Path
 
 if __name__ == "__main__":
+    sys.path.insert(0, str(Path(__file__).parent / "app"))
+    from stepmeans.launch import main
+
     main()

@@ -9,11 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QTextBrowser
 
-import app
-from app.model.lessons import LESSONS
-from app.views.application import make_application
-from app.views.kit.dialog import FormDialog
-from app.views.main_window import MainWindow
+import stepmeans
+from stepmeans.model.lessons import LESSONS
+from stepmeans.views.shell.application import make_application
+from stepmeans.views.shell.main_window import MainWindow
+from stepmeans.views.widgets.dialog import FormDialog
 
 
 def wait(condition) -> None:
@@ -37,7 +37,7 @@ def dialog(kind):
     return application.activeModalWidget()
 
 
-assert Path(app.__file__).is_relative_to(sys.prefix), "This is not the installed Stepmeans."
+assert Path(stepmeans.__file__).is_relative_to(sys.prefix), "This is not the installed Stepmeans."
 errors: list[BaseException] = []
 sys.excepthook = lambda kind, error, trace: (errors.append(error), sys.__excepthook__(kind, error, trace))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -75,7 +75,7 @@ assert exported == workbench.document.fit.run.labels.tolist()
 for lesson, link in zip(LESSONS, window.welcome.lesson_buttons, strict=True):
     link.click()
     settle()
-    assert workbench.document.dataset.name == lesson.title
+    assert workbench.document.table.name == lesson.title
 
 workbench.actions["The method"].trigger()
 assert any("Lloyd" in page.toPlainText() for page in window.findChildren(QTextBrowser))

@@ -27,13 +27,13 @@ class Waiter:
 
 def borderline_row(fit):
     """One with flip points to show."""
-    from app.analysis.explanation import explain
+    from stepmeans.analysis.results.explanation import explain
 
     return next(row for row in fit.rows.tolist() if 1.2 < explain(fit, row).margin < 1.5)
 
 
 def record(driver):
-    from app.views.features.feature_list import FeatureList
+    from stepmeans.views.panels.features.feature_list import FeatureList
 
     frames = []
 
@@ -88,7 +88,7 @@ def choose_k(driver):
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     sys.path.insert(0, str(ROOT))
-    from app.views.application import make_application
+    from stepmeans.views.shell.application import make_application
     from tests.driver import Driver
 
     application = make_application()

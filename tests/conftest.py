@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def qapp():
     from PySide6.QtCore import QStandardPaths
 
-    from app.views.application import make_application
+    from stepmeans.views.shell.application import make_application
 
     QStandardPaths.setTestModeEnabled(True)
     application = make_application()

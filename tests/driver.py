@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
 
-from app.views.main_window import MainWindow
+from stepmeans.views.shell.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_MS = 180_000  # The first run compiles the kernels.
@@ -41,7 +41,7 @@ class Driver:
         def is_still():
             QApplication.processEvents()
             document = self.document
-            fitted = document.dataset is None or document.is_current or document.problem
+            fitted = document.table is None or document.is_current or document.problem
             return fitted and not self.workbench.jobs.running and not self.map.is_moving
 
         self.wait(lambda: is_still() and is_still())

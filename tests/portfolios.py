@@ -4,10 +4,10 @@ import csv
 
 import numpy as np
 
-from app.analysis.fitting import make_fit
-from app.analysis.import_choices import ImportChoices
-from app.analysis.recipe import Feature, Limit, Ratio, Recipe, Start
-from app.files.tables import read_table
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.recipe.recipe import Feature, Limit, Ratio, Recipe, Start
+from stepmeans.data.import_choices import ImportChoices
+from stepmeans.files.read.tables import read_table
 
 ODD_NAME = 'it\'s "odd" `x` */ --'
 ODD_LEVELS = ["O'Brien", "a\\", "${x}", "=1+1", "Été", "été", "a  b", "*", "');--", ""]
@@ -77,9 +77,9 @@ def varied_fit(folder, seed, k=None, size=120):
 def tied_fit(folder, k=2):
     """Each row of weight 0 is midway between two centroids on paper, though not in float64."""
     rows = [(round(0.1 + 0.3 * place, 1), 1 - place % 2) for place in range(2 * k - 1)]
-    dataset = read_table(write_rows(folder / "tied.csv", ["x", "weight"], rows))
+    table = read_table(write_rows(folder / "tied.csv", ["x", "weight"], rows))
     start = Start("centroids", {"x": tuple(x for x, weight in rows if weight)})
-    fit = make_fit(dataset, Recipe((Feature("x", multiplier=0.7),), start=start, row_weight="weight"))
+    fit = make_fit(table, Recipe((Feature("x", multiplier=0.7),), start=start, row_weight="weight"))
     assert fit.run.ties[-1] == k - 1
     return fit
 
@@ -87,4 +87,4 @@ def tied_fit(folder, k=2):
 def cluster_numbers(labeling):
     """For each row of the table, from 1; None where it is left out."""
     numbers = dict(zip(labeling.rows.tolist(), (labeling.labels + 1).tolist(), strict=True))
-    return [numbers.get(row) for row in range(labeling.dataset.row_count)]
+    return [numbers.get(row) for row in range(labeling.table.row_count)]

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from app.launch import main
+from stepmeans.launch import main
 
 
 @pytest.fixture

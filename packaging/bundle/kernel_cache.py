@@ -5,7 +5,7 @@ from pathlib import Path
 from numba.core import config
 from numba.core.caching import UserWideCacheLocator
 
-from app import __version__
+from stepmeans import __version__
 
 
 class Locator(UserWideCacheLocator):
@@ -21,6 +21,6 @@ class Locator(UserWideCacheLocator):
     def get_source_stamp(self):
         """numba would hash the running executable, and our two would keep discarding each other's kernels.
 
-        Each entry's key already holds the checksums of its sources (see app/core/jit.py).
+        Each entry's key already holds the checksums of its sources (see stepmeans.core.runtime.jit).
         """
         return __version__

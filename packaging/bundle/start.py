@@ -3,7 +3,7 @@
 import os
 import sys
 
-from app.launch import main
+from stepmeans.launch import main
 
 os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_cache.Locator"
 if sys.argv[1:] == ["--check-window"]:

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from app import __version__
+from stepmeans import __version__
 
 HERE = Path(SPECPATH)
 ROOT = HERE.parent.parent
@@ -13,10 +13,10 @@ sys.path.insert(0, str(HERE))
 from notices import write_notices
 
 # Commands and tabs are imported by name.
-OURS = {".".join(file.relative_to(ROOT).with_suffix("").parts): file for file in ROOT.glob("app/**/[!_]*.py")}
+OURS = {".".join(file.relative_to(ROOT / "app").with_suffix("").parts): file for file in ROOT.glob("app/**/[!_]*.py")}
 
 # The kernel cache takes checksums of sources, and a function knows its file only if it was loaded from it.
-SOURCES = {name: "py" if b"app.core.jit" in file.read_bytes() else "pyz+py" for name, file in OURS.items()}
+SOURCES = {name: "py" if b"stepmeans.core.runtime.jit" in file.read_bytes() else "pyz+py" for name, file in OURS.items()}
 
 # What our libraries import only for features that we do not use.
 UNUSED = (HERE / "unused.txt").read_text().split()
@@ -29,8 +29,8 @@ CARRIED = """
 
 found = Analysis(
     [str(HERE / "start.py")],
-    pathex=[str(ROOT), str(HERE), str(HERE.parent)],
-    datas=[(str(ROOT / "resources"), "app/resources"), (str(ROOT / "docs" / "method.md"), "app/docs")],
+    pathex=[str(ROOT / "app"), str(HERE), str(HERE.parent)],
+    datas=[(str(ROOT / "resources"), "stepmeans/resources"), (str(ROOT / "docs" / "method.md"), "stepmeans/docs")],
     hiddenimports=[*OURS, "kernel_cache"],
     hookspath=[str(HERE / "hooks")],
     excludes=UNUSED,

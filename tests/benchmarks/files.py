@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from app.files.tables import read_table
-from app.files.writing import write_table
+from stepmeans.files.read.tables import read_table
+from stepmeans.files.write.tables import write_table
 from tests.benchmarks.timing import Result, best_time
 
 ROWS = 1_000_000
@@ -17,7 +17,7 @@ ROWS = 1_000_000
 _PEAK_MEMORY = """
 import sys, threading, time, psutil
 from pathlib import Path
-from app.files.tables import read_table
+from stepmeans.files.read.tables import read_table
 process = psutil.Process()
 before = peak = process.memory_info().rss
 reading = threading.Thread(target=read_table, args=[Path(sys.argv[1])])
@@ -61,29 +61,29 @@ def measure():
         frame.to_csv(large, index=False)
         frame[: ROWS // 10].to_csv(small, index=False)
 
-        dataset, frame = read_table(large), pd.read_csv(large)
+        table, frame = read_table(large), pd.read_csv(large)
         turns = [
             [best_time(lambda read=read: read(large), 2)[0] for read in (read_table, pd.read_csv)] for _ in range(9)
         ]
         reading, peer = np.min(turns, axis=0)
         low, middle, high = np.percentile([ours / theirs for ours, theirs in turns], [0, 50, 100])
         remark = f"in nine turns, {low:.1f} to {high:.1f} times its time, median {middle:.1f}"
-        assert np.allclose(dataset.column("amount_2").numbers, frame["amount_2"], equal_nan=True)
+        assert np.allclose(table.column("amount_2").numbers, frame["amount_2"], equal_nan=True)
         yield Result("Load 1,000,000 × 12", reading, "pandas.read_csv", peer, remark)
 
         added = labels_for(ROWS)
-        writing, _ = best_time(lambda: write_table(out, dataset, added))
+        writing, _ = best_time(lambda: write_table(out, table, added))
         peer, _ = best_time(lambda: frame.assign(**added).to_csv(out, index=False), 1)
         yield Result("Export 1,000,000 × 14", writing, "pandas.to_csv", peer)
 
-        seconds, dataset = best_time(lambda: read_table(small), 5)
+        seconds, table = best_time(lambda: read_table(small), 5)
         memory = peak_megabytes(small), peak_megabytes(large)
         growth = (
             f"ten times the rows: {reading / seconds:.1f} times the time, {memory[1] / memory[0]:.1f} times the memory"
         )
         yield Result("Load 100,000 × 12", seconds, remark=f"{growth} ({memory[1]:.0f} MB)")
         added = labels_for(ROWS // 10)
-        seconds, _ = best_time(lambda: write_table(out, dataset, added))
+        seconds, _ = best_time(lambda: write_table(out, table, added))
         yield Result(
             "Export 100,000 × 14", seconds, remark=f"ten times the rows: {writing / seconds:.1f} times the time"
         )

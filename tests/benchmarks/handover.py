@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from app.analysis.applying import apply_rule
-from app.analysis.fitting import make_fit
-from app.analysis.recipe import Feature, Measure, Recipe
-from app.analysis.rule import rule_of
-from app.files.project import Work, open_project, read_project, save_project
-from app.files.sql import sql_expression
-from app.files.tables import read_table
-from app.report.formats import report_files
+from stepmeans.analysis.fit.applying import apply_rule
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.fit.rule import rule_of
+from stepmeans.analysis.recipe.recipe import Feature, Measure, Recipe
+from stepmeans.files.export.sql.expression import sql_expression
+from stepmeans.files.project.project import Work, open_project, read_project, save_project
+from stepmeans.files.read.tables import read_table
+from stepmeans.report.formats import report_files
 from tests.benchmarks.timing import Result, best_time
 
 FEATURES = (Feature("age"), Feature("value", log=True), Feature("km"), Feature("density", log=True), Feature("region"))
@@ -44,7 +44,7 @@ def measure() -> Iterator[Result]:
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
     from PySide6.QtWidgets import QApplication
 
-    from app.views.application import make_application
+    from stepmeans.views.shell.application import make_application
 
     application = QApplication.instance() or make_application()
     with tempfile.TemporaryDirectory() as folder:
@@ -64,7 +64,7 @@ def _measure_size(application, folder, rows):
     yield Result(f"Reopen it, {size}", seconds, remark=f"reads the CSV and repeats {fit.run.iterations} iterations")
 
     rule, expression = rule_of(fit), sql_expression(fit)
-    seconds, applied = best_time(lambda: apply_rule(rule, fit.dataset))
+    seconds, applied = best_time(lambda: apply_rule(rule, fit.table))
     in_sql, labels = best_time(lambda: duckdb.from_arrow(table).project(f"{expression} AS cluster").fetchnumpy())
     assert np.array_equal(applied.labeling.labels, fit.run.labels)
     assert np.array_equal(labels["cluster"] - 1, fit.run.labels)
@@ -79,8 +79,8 @@ def _measure_size(application, folder, rows):
 def _longest_pause(application, fit, path):
     from PySide6.QtCore import QEvent, QSettings
 
-    from app.views.handover.documents import Documents
-    from app.views.main_window import MainWindow
+    from stepmeans.views.commands.documents import Documents
+    from stepmeans.views.shell.main_window import MainWindow
 
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(path.parent))
@@ -97,7 +97,7 @@ def _longest_pause(application, fit, path):
         return longest
 
     turn_until_idle()
-    window.workbench.document.open(fit.dataset, fit.recipe, fit)
+    window.workbench.document.open(fit.table, fit.recipe, fit)
     turn_until_idle()
     window.findChild(Documents).write_report(path)
     pause = turn_until_idle()

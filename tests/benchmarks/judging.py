@@ -5,27 +5,27 @@ import pyarrow as pa
 from sklearn import metrics
 from sklearn.cluster import KMeans
 
-from app.analysis import judging
-from app.analysis.choosing_k import score_range
-from app.analysis.dataset import Column, Dataset
-from app.analysis.fitting import make_fit
-from app.analysis.recipe import Feature, Recipe
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.analysis.results import judging
+from stepmeans.analysis.results.choosing_k import score_range
+from stepmeans.data.table import Column, Table
 from tests.benchmarks.portfolio import blobs
 from tests.benchmarks.timing import Result, best_time
 
 KS = range(2, 13)
 
 
-def table(n):
+def generated(n):
     values = blobs(n, 8, 8)
     cells = pa.chunked_array([pa.repeat("", n)])
     columns = tuple(Column(f"x{j}", "number", cells, np.ascontiguousarray(x)) for j, x in enumerate(values.T))
-    return values, Dataset("blobs", columns), Recipe(tuple(Feature(column.name) for column in columns), 8, "none")
+    return values, Table("blobs", columns), Recipe(tuple(Feature(column.name) for column in columns), 8, "none")
 
 
 def silhouette():
-    values, dataset, recipe = table(30_000)
-    fit = make_fit(dataset, recipe)
+    values, table, recipe = generated(30_000)
+    fit = make_fit(table, recipe)
     seconds, ours = best_time(lambda: judging.silhouette_of(fit).mean)
     peer, theirs = best_time(lambda: metrics.silhouette_score(values, fit.run.labels), 2)
     return Result("Exact silhouette, 30,000 × 8", seconds, "scikit-learn", peer, f"differ by {abs(ours - theirs):.0e}")
@@ -41,18 +41,18 @@ def peer_scores(values):
 
 def measure():
     yield silhouette()
-    values, dataset, recipe = table(100_000)
-    list(score_range(dataset, recipe, [2]))
+    values, table, recipe = generated(100_000)
+    list(score_range(table, recipe, [2]))
     peer, _ = best_time(lambda: peer_scores(values), 1)
-    quick, _ = best_time(lambda: list(score_range(dataset, recipe, KS, resample=False)), 2)
-    full, _ = best_time(lambda: list(score_range(dataset, recipe, KS)), 2)
+    quick, _ = best_time(lambda: list(score_range(table, recipe, KS, resample=False)), 2)
+    full, _ = best_time(lambda: list(score_range(table, recipe, KS)), 2)
     same = f"10 restarts, Calinski-Harabasz, Davies-Bouldin, silhouette of {judging.SILHOUETTE_SAMPLE:,} rows in both"
     yield Result("k = 2 to 12, 100,000 × 8", quick, "scikit-learn", peer, same)
     yield Result("The same, plus gap statistic and stability", full, "scikit-learn, without those", peer)
 
-    _, dataset, recipe = table(1_000_000)
-    fit = make_fit(dataset, recipe)
+    _, table, recipe = generated(1_000_000)
+    fit = make_fit(table, recipe)
     yield Result("Stability, 1,000,000 × 8, k = 8", best_time(lambda: judging.stability_of(fit))[0])
     yield Result(
-        "Every score, k = 2 to 12, 1,000,000 × 8", best_time(lambda: list(score_range(dataset, recipe, KS)), 1)[0]
+        "Every score, k = 2 to 12, 1,000,000 × 8", best_time(lambda: list(score_range(table, recipe, KS)), 1)[0]
     )

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans, kmeans_plusplus
 
-from app.core.lloyd import run_lloyd
-from app.core.points import prepare
-from app.core.starts import kmeans_plus_plus
+from stepmeans.core.lloyd.algorithm import run_lloyd
+from stepmeans.core.lloyd.points import prepare
+from stepmeans.core.starts.draws import kmeans_plus_plus
 from tests.benchmarks.portfolio import blobs
 from tests.benchmarks.timing import Result, best_time, public_data
 

@@ -14,12 +14,12 @@ import psutil
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 
-from app.analysis.columns import default_recipe
-from app.analysis.fitting import make_fit
-from app.analysis.model_points.saved import model_points
-from app.analysis.recipe import ModelPointSettings
-from app.files.model_points import assess
-from app.files.tables import read_table
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.model_points.saved import model_points
+from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.recipe import ModelPointSettings
+from stepmeans.files.export.model_points import assess
+from stepmeans.files.read.tables import read_table
 from tests.benchmarks.timing import Result, best_time, public_data
 
 
@@ -42,21 +42,21 @@ def term_portfolio(rows, lapses=1.0):
 
 
 def beside_scikit_learn(path, k):
-    dataset, frame = read_table(path), pd.read_csv(path, index_col=0)
+    table, frame = read_table(path), pd.read_csv(path, index_col=0)
 
     def peer():
         z = ((frame - frame.mean()) / frame.std()).to_numpy()
         model = KMeans(k, n_init=10, random_state=0).fit(z)
         return pairwise_distances_argmin(model.cluster_centers_, z), np.bincount(model.labels_)
 
-    seconds, _ = best_time(lambda: assess(make_fit(dataset, default_recipe(dataset).but(k=k))), 4)
+    seconds, _ = best_time(lambda: assess(make_fit(table, default_recipe(table).but(k=k))), 4)
     work = f"lifelib, 10,000 policies to {k:,} points"
     return Result(work, seconds, "scikit-learn, 10 restarts", best_time(peer, 2)[0], "ours with calibration and totals")
 
 
 def stress_errors(paths, k, seeds):
     """The points are chosen on the first file alone."""
-    dataset, net = read_table(paths[0]), [pd.read_csv(path).pv_net_cf.to_numpy() for path in paths]
+    table, net = read_table(paths[0]), [pd.read_csv(path).pv_net_cf.to_numpy() for path in paths]
     methods = {
         "default": ModelPointSettings(),
         "nearest rows": ModelPointSettings(nearest=True),
@@ -64,7 +64,7 @@ def stress_errors(paths, k, seeds):
     }
     worst = {name: [] for name in methods}
     for seed in seeds:
-        fit = make_fit(dataset, default_recipe(dataset).but(k=k, seed=seed))
+        fit = make_fit(table, default_recipe(table).but(k=k, seed=seed))
         for name, settings in methods.items():
             points = model_points(replace(fit, recipe=fit.recipe.with_notes(model_points=settings)))
             worst[name].append(max(abs(points.factors @ flows[points.rows] / flows.sum() - 1) for flows in net))

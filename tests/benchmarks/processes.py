@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sklearn.cluster import KMeans
 
-from app.analysis.columns import default_recipe
-from app.analysis.fitting import make_fit
-from app.files.tables import read_table
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.files.read.tables import read_table
 from tests.benchmarks.portfolio import write_portfolio
 from tests.benchmarks.timing import Result, best_time, public_data
 
@@ -42,8 +42,8 @@ os._exit(0)
 # The moments at which the window is painted, has all its menus and panels, and shows the sample.
 OUR_WINDOW = """
 import os, time
-from app.views.application import make_application
-from app.views.main_window import MainWindow
+from stepmeans.views.shell.application import make_application
+from stepmeans.views.shell.main_window import MainWindow
 application, window = make_application(), MainWindow()
 window.show()
 application.processEvents()
@@ -70,8 +70,8 @@ def moments(script, repeats, **environment):
     return map(min, zip(*runs, strict=True))
 
 
-def default_fit(name, dataset, k):
-    seconds, fit = best_time(lambda: make_fit(dataset, default_recipe(dataset).with_k(k)), 2)
+def default_fit(name, table, k):
+    seconds, fit = best_time(lambda: make_fit(table, default_recipe(table).with_k(k)), 2)
     peer, model = best_time(lambda: KMeans(k, n_init=10, random_state=0).fit(fit.points.values), 1)
     remark = f"objective {fit.run.objective / model.inertia_ - 1:+.3%}; ours standardizes too, and has no tolerance"
     return Result(f"Default fit, {name}, k = {k}", seconds, "KMeans(n_init=10)", peer, remark)
@@ -89,14 +89,14 @@ def measure():
         yield Result("Very first start to the sample's picture", picture, remark=f"the window after {painted:.2f} s")
 
         for rows, k, repeats in (50, 3, 5), (1_000_000, 8, 2):
-            table, out = write_portfolio(folder / "table.csv", rows), folder / "out.csv"
+            file, out = write_portfolio(folder / "table.csv", rows), folder / "out.csv"
             ours, _ = best_time(
-                lambda t=table, k=k, o=out: python("main.py", "fit", t, "-k", k, "--out", o), repeats + 1
+                lambda t=file, k=k, o=out: python("main.py", "fit", t, "-k", k, "--out", o), repeats + 1
             )
-            peer, _ = best_time(lambda t=table, k=k, o=out: python("-c", PEER_SCRIPT, t, k, o), repeats)
+            peer, _ = best_time(lambda t=file, k=k, o=out: python("-c", PEER_SCRIPT, t, k, o), repeats)
             yield Result(f"CSV to labeled CSV, {rows:,} × 10, k = {k}", ours, "a pandas and scikit-learn script", peer)
-        dataset = read_table(table)
+        table = read_table(file)
         for k in 8, 20:
-            yield default_fit("1,000,000 × 10", dataset, k)
+            yield default_fit("1,000,000 × 10", table, k)
     if path := public_data("freMTPL2freq.csv.gz"):
         yield default_fit("freMTPL2freq", read_table(path), 10)

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from app.views.exporting import Exporting
-from app.views.handover.documents import Documents
-from app.views.handover.saving import Saving
-from app.views.kit.panel import Pages
+from stepmeans.views.commands.documents import Documents
+from stepmeans.views.commands.exporting import Exporting
+from stepmeans.views.commands.saving import Saving
+from stepmeans.views.widgets.panel import Pages
 from tests.benchmarks.portfolio import write_portfolio
 from tests.benchmarks.timed_window import open_with_k, slider, timed_window
 from tests.benchmarks.timing import Result

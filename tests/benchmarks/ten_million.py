@@ -13,18 +13,18 @@ from tests.benchmarks.timing import Result, best_time
 
 
 def work_on(path):
-    from app.analysis.columns import default_recipe
-    from app.analysis.fitting import make_fit
-    from app.analysis.frame import make_frame
-    from app.analysis.projection import make_projection
-    from app.core.lloyd import run_lloyd
-    from app.files.labels import export_labels
-    from app.files.tables import read_table
-    from app.plots.map_picture import Viewport, make_picture
+    from stepmeans.analysis.fit.fitting import make_fit
+    from stepmeans.analysis.fit.frame import make_frame
+    from stepmeans.analysis.fit.projection import make_projection
+    from stepmeans.analysis.recipe.columns import default_recipe
+    from stepmeans.core.lloyd.algorithm import run_lloyd
+    from stepmeans.files.export.labels import export_labels
+    from stepmeans.files.read.tables import read_table
+    from stepmeans.plots.map_picture import Viewport, make_picture
 
     times = {}
-    times["Open"], dataset = best_time(lambda: read_table(path), 1)
-    times["Default fit at k = 8"], fit = best_time(lambda: make_fit(dataset, default_recipe(dataset).with_k(8)), 1)
+    times["Open"], table = best_time(lambda: read_table(path), 1)
+    times["Default fit at k = 8"], fit = best_time(lambda: make_fit(table, default_recipe(table).with_k(8)), 1)
     # The same groups underlie both tables, so one start gives like runs.
     start = np.random.default_rng(0).normal(size=fit.run.centroids.shape)
     seconds, run = best_time(lambda: run_lloyd(fit.points, start, max_iterations=40), 2)
@@ -42,7 +42,7 @@ def peak_memory():
 
 
 def in_the_window(path):
-    from app.views.exporting import Exporting
+    from stepmeans.views.commands.exporting import Exporting
     from tests.benchmarks.stalls import longest_stall, wiggle
     from tests.benchmarks.timed_window import open_with_k, timed_window
     from tests.benchmarks.window import drag, to_repaint

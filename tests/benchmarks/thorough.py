@@ -3,22 +3,22 @@
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from app.analysis.fitting import make_fit
-from app.analysis.recipe import Feature, Recipe
-from app.files.tables import read_table
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.files.read.tables import read_table
 from tests.benchmarks.timing import Result, best_time, public_data
 
 SEEDS = range(10)
 
 
 def compare(path):
-    table = pd.read_csv(path)
-    values, start = table[["x", "y"]].to_numpy(float), table.groupby("label").mean().to_numpy()
+    loaded = pd.read_csv(path)
+    values, start = loaded[["x", "y"]].to_numpy(float), loaded.groupby("label").mean().to_numpy()
     k = len(start)
     reference = KMeans(k, init=start, n_init=1, tol=0).fit(values).inertia_  # Lloyd, from the generating groups.
-    dataset, recipe = read_table(path), Recipe((Feature("x"), Feature("y")), k, "none", thorough=True)
-    make_fit(dataset, recipe)
-    seconds, ours = best_time(lambda: [make_fit(dataset, recipe.but(seed=s)).run.objective for s in SEEDS], 1)
+    table, recipe = read_table(path), Recipe((Feature("x"), Feature("y")), k, "none", thorough=True)
+    make_fit(table, recipe)
+    seconds, ours = best_time(lambda: [make_fit(table, recipe.but(seed=s)).run.objective for s in SEEDS], 1)
     peer, theirs = best_time(lambda: [KMeans(k, n_init=10, random_state=s).fit(values).inertia_ for s in SEEDS], 1)
 
     def outcome(objectives):

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.views.application import make_application
-from app.views.features.feature_list import FeatureList
+from stepmeans.views.panels.features.feature_list import FeatureList
+from stepmeans.views.shell.application import make_application
 from tests.driver import Driver
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from app.cli.main import run_command
-from app.files.tables import read_table
+from stepmeans.cli.main import run_command
+from stepmeans.files.read.tables import read_table
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.cli.main import run_command
+from stepmeans.cli.main import run_command
 
 
 @pytest.fixture(autouse=True)
@@ -93,10 +93,10 @@ def test_the_readable_summary(capsys):
 
 @pytest.mark.parametrize("segments", ["", "--segment sex"])
 def test_a_project_brings_everything_back(compress, monkeypatch, tmp_path, segments):
-    from app.analysis.model_points import saved
-    from app.analysis.model_points.summary import summarize_points
-    from app.files.model_points import assess
-    from app.files.project import open_project, read_project
+    from stepmeans.analysis.model_points import saved
+    from stepmeans.analysis.model_points.summary import summarize_points
+    from stepmeans.files.export.model_points import assess
+    from stepmeans.files.project.project import open_project, read_project
 
     options = f"-k 30 --totals premium --tolerance 0.5% --check stress.csv {segments}"
     first = compress(f"{options} --save work.stepmeans")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose
 
-from app.cli.main import run_command
+from stepmeans.cli.main import run_command
 
 MAIN = str(Path(__file__).parents[2] / "main.py")
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from app.analysis.fitting import make_fit, start_at
-from app.analysis.recipe import Measure
-from app.cli.main import run_command
-from app.core.errors import Refusal
-from app.files.command import command_line, repeat_arguments
-from app.files.project import Work, read_project, save_project
-from app.files.tables import read_pasted
+from stepmeans.analysis.fit.fitting import make_fit, start_at
+from stepmeans.analysis.recipe.recipe import Measure
+from stepmeans.cli.main import run_command
+from stepmeans.core.errors import Refusal
+from stepmeans.files.project.command import command_line, repeat_arguments
+from stepmeans.files.project.project import Work, read_project, save_project
+from stepmeans.files.read.tables import read_pasted
 from tests.portfolios import cluster_numbers, portfolio, varied_fit, varied_recipe, write_rows
 
 ROWS = [(20 + 3 * row, -999 if row == 2 else 1000.5 + 700 * (row % 5)) for row in range(12)]
@@ -102,7 +102,7 @@ def test_the_command_repeats_the_analysis(run, tmp_path, seed):
     recipe = varied_recipe(seed).but(order_by=order, thorough=seed == 3, restart=seed % 2 or None)
     recipe = recipe.with_notes(cluster_names=("-a 'b'=$c",), key="policy_id", measures=(Measure("claims", "age"),))
     fit = make_fit(portfolio(tmp_path / "my file.csv", seed), recipe)
-    program, line = command_line(repeat_arguments(fit.dataset, recipe), powershell=False).split(" ", 1)
+    program, line = command_line(repeat_arguments(fit.table, recipe), powershell=False).split(" ", 1)
     summary = run(f"{line} --out out.csv --save a.stepmeans --json")
     assert (program, summary["objective"]) == ("stepmeans", fit.run.objective)
     assert clusters("out.csv") == cluster_numbers(fit.labeling())
@@ -112,11 +112,11 @@ def test_the_command_repeats_the_analysis(run, tmp_path, seed):
 
 def test_given_centroids_are_repeated_through_the_project(run, tmp_path):
     fit = varied_fit(tmp_path, 4, k=3)
-    fit = make_fit(fit.dataset, start_at(fit.recipe, fit.space, fit.points.values[:3]))
+    fit = make_fit(fit.table, start_at(fit.recipe, fit.space, fit.points.values[:3]))
     with pytest.raises(Refusal, match="Save the project first"):
-        repeat_arguments(fit.dataset, fit.recipe)
+        repeat_arguments(fit.table, fit.recipe)
     save_project(path := tmp_path / "a.stepmeans", Work.of(fit))
-    run(shlex.join([*repeat_arguments(fit.dataset, fit.recipe, path)[1:], "--out", "out.csv"]))
+    run(shlex.join([*repeat_arguments(fit.table, fit.recipe, path)[1:], "--out", "out.csv"]))
     assert clusters("out.csv") == cluster_numbers(fit.labeling())
     with pytest.raises(Refusal, match="pasted"):
         repeat_arguments(read_pasted("a\tb\n1\t2\n"), fit.recipe)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from app.core.boundaries import boundary_segments
-from app.core.raster import nearest_dot, project, render
+from stepmeans.core.boundaries import boundary_segments
+from stepmeans.core.raster import nearest_dot, project, render
 
 COLORS = np.array([[255, 0, 0], [0, 0, 255]], np.uint8)
 

@@ -4,13 +4,13 @@ from threading import Event
 
 import pytest
 
-from app.analysis.columns import default_recipe
-from app.core.errors import Refusal
-from app.model import document as document_module
-from app.model.document import Document
-from app.model.jobs import Chaser, Job, Jobs
+from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.core.errors import Refusal
+from stepmeans.model import document as document_module
+from stepmeans.model.document import Document
+from stepmeans.model.jobs import Chaser, Job, Jobs
 from tests.driver import PATIENCE_MS
-from tests.tables import random_dataset
+from tests.tables import random_table
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def held(jobs, monkeypatch):
     """A Document whose fits wait for the gate."""
     gate, make_fit = Event(), document_module.make_fit
     monkeypatch.setattr(document_module, "make_fit", lambda *arguments: gate.wait() and make_fit(*arguments))
-    document, table = Document(jobs), random_dataset(0)
+    document, table = Document(jobs), random_table(0)
     document.open(table, default_recipe(table))
     yield document, gate
     gate.set()
@@ -103,8 +103,8 @@ def test_a_cancel_says_so_and_can_be_taken_back(held, jobs, wait):
 
 
 def test_opening_during_a_fit_drops_that_fit(held, jobs, wait):
-    (document, gate), other = held, random_dataset(1, n=30)
+    (document, gate), other = held, random_table(1, n=30)
     document.open(other, default_recipe(other))
     gate.set()
     drain(jobs, wait)
-    assert document.fit.dataset is other
+    assert document.fit.table is other

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.analysis.choosing_k import score_range
-from app.analysis.fitting import make_fit
-from app.analysis.recipe import Feature, Measure, Ratio, Recipe
-from app.files.tables import read_pasted
-from app.report.blocks import Paragraph, Report, Section, Table
-from app.report.formats import report_files
-from app.report.pdf import pdf_report
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.recipe.recipe import Feature, Measure, Ratio, Recipe
+from stepmeans.analysis.results.choosing_k import score_range
+from stepmeans.files.read.tables import read_pasted
+from stepmeans.report.blocks import Paragraph, Report, Section, TableBlock
+from stepmeans.report.formats import report_files
+from stepmeans.report.pdf import pdf_report
 from tests.portfolios import portfolio, varied_fit, varied_recipe, write_rows
 
 needs_pdftotext = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
@@ -42,13 +42,13 @@ def test_the_report_holds_what_a_reviewer_needs(qapp, tmp_path):
         purpose="Monitoring", author=MARKUP, cluster_names=(MARKUP,), measures=(Measure("claims", "exposure"),)
     )
     fit = make_fit(portfolio(tmp_path / "a.csv"), recipe)
-    *_, scoring = score_range(fit.dataset, recipe, range(2, 4))
-    content = page_of(fit, baseline=make_fit(fit.dataset, recipe.with_k(2)), scoring=scoring)
+    *_, scoring = score_range(fit.table, recipe, range(2, 4))
+    content = page_of(fit, baseline=make_fit(fit.table, recipe.with_k(2)), scoring=scoring)
     text, gaps = page_text(content), fit.prepared.left_out.counts()["no value in age"]
     for words in (
         "Purpose Monitoring",
         f"Author {MARKUP}",
-        fit.dataset.sha256,
+        fit.table.sha256,
         f"Left out: no value in age {gaps} ",
         "age 1.75 3.0625",
         "(percentile 95); natural log",
@@ -65,10 +65,10 @@ def test_the_report_holds_what_a_reviewer_needs(qapp, tmp_path):
         assert words in text
     assert b"<script" not in content and str(tmp_path).encode() not in content
     assert set(re.findall(rb'(?:src|href)="(#|data:image/png|.)', content)) == {b"#", b"data:image/png"}
-    assert "Choice of k" not in page_text(page_of(make_fit(fit.dataset, recipe.but(seed=1)), scoring=scoring))
-    renumbered = make_fit(fit.dataset, recipe.but(order_by=Measure("claims", "exposure")))
+    assert "Choice of k" not in page_text(page_of(make_fit(fit.table, recipe.but(seed=1)), scoring=scoring))
+    renumbered = make_fit(fit.table, recipe.but(order_by=Measure("claims", "exposure")))
     assert "3 (used)" in page_text(page_of(renumbered, scoring=scoring))
-    text = page_text(page_of(make_fit(fit.dataset, recipe.but(restart=1)), scoring=scoring))
+    text = page_text(page_of(make_fit(fit.table, recipe.but(restart=1)), scoring=scoring))
     assert "chosen by hand" in text and "(used)" not in text
 
 
@@ -92,8 +92,8 @@ def test_a_holdout_says_what_it_leaves_unlisted_and_what_is_no_test(qapp):
     names = [f"x{column}" for column in range(32)]
     rows = np.random.default_rng(0).uniform(1, 9, (40, 32)).astype(str).tolist()
     recipe = Recipe((Feature("r"),), k=2, holdout=0.3, ratios=(Ratio("r", "x0", "x1"),))
-    dataset = read_pasted("\n".join(map("\t".join, [names, *rows])))
-    text = page_text(page_of(make_fit(dataset, recipe.with_notes(measures=(Measure("x0", "x1"),)))))
+    table = read_pasted("\n".join(map("\t".join, [names, *rows])))
+    text = page_text(page_of(make_fit(table, recipe.with_notes(measures=(Measure("x0", "x1"),)))))
     for words in "The first 30 of 34 figures", "The first 5 of 34 figures", "x0 / x1 (feature)", "Holdout 30.0%":
         assert words in text
 
@@ -112,7 +112,11 @@ def test_a_pdf_loses_no_cell_of_a_long_and_wide_table(qapp):
     header = ["Name", *(f"Title{column}" for column in range(25))]
     rows = [[f"<b>row{row}</b>", *(f"{row}x{column}y" for column in range(25))] for row in range(90)]
     prose = [f"word{number}" for number in range(3000)]
-    blocks = [Table(header, rows), Table(["Reason"], [[" ".join(prose[:2000])]]), Paragraph(" ".join(prose[2000:]))]
+    blocks = [
+        TableBlock(header, rows),
+        TableBlock(["Reason"], [[" ".join(prose[:2000])]]),
+        Paragraph(" ".join(prose[2000:])),
+    ]
     text = pdf_text(pdf_report(Report("Title", "Subtitle", [Section("Section", blocks)])))
     assert {*header, *prose, *(cell for row in rows for cell in row)} <= set(text.split())
     assert all("Name" in page for page in text.split("\f") if "<b>row" in page)

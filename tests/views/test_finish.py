@@ -9,12 +9,12 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QMenu, QWidget
 
-from app.model.lessons import LESSONS
-from app.plots.palette import DARK, LIGHT
-from app.views.features.feature_list import FeatureList
-from app.views.features.settings import Settings
-from app.views.kit.style import choose_theme, chosen_theme
-from app.views.opening import Opening
+from stepmeans.model.lessons import LESSONS
+from stepmeans.plots.palette import DARK, LIGHT
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.panels.features.feature_list import FeatureList
+from stepmeans.views.panels.features.settings import Settings
+from stepmeans.views.widgets.style import choose_theme, chosen_theme
 
 
 def press(driver, *keys):
@@ -114,7 +114,7 @@ def test_a_changed_lesson_is_left_without_a_question(driver):
     driver.document.edit(driver.document.recipe.with_feature("z1", multiplier=0.5), "the multiplier")
     driver.workbench.opening.open_lesson(LESSONS[1])
     driver.settle()
-    assert driver.document.dataset.name == LESSONS[1].title
+    assert driver.document.table.name == LESSONS[1].title
 
 
 def test_file_dialogs_begin_in_a_folder_that_exists(driver, monkeypatch):

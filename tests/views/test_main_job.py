@@ -7,12 +7,12 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from app.analysis.fitting import make_fit
-from app.cli.main import run_command
-from app.views.features.feature_list import FeatureList
-from app.views.features.settings import Settings
-from app.views.side.clusters import ClusterList
-from app.views.status import Status
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.cli.main import run_command
+from stepmeans.views.panels.features.feature_list import FeatureList
+from stepmeans.views.panels.features.settings import Settings
+from stepmeans.views.panels.side.clusters import ClusterList
+from stepmeans.views.shell.status import Status
 from tests.driver import LEFT
 
 TABLE = "policy_id,loss,age\n001,0,30\n002,2,35\n003,8,60\n004,10,62\n005,,40\n"
@@ -44,7 +44,7 @@ def test_a_file_opens_by_dialog_and_by_dropping(driver):
     driver.name_file(driver.folder / "a.csv")
     assert driver.cells(driver.named("Clusters"))["Rows"] == ["2", "2"]
     drop(driver, driver.folder / "b.csv")
-    assert (driver.document.dataset.name, len(driver.map.markers.data)) == ("b.csv", 3)
+    assert (driver.document.table.name, len(driver.map.markers.data)) == ("b.csv", 3)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_every_setting_is_undone_and_redone(sample):
     for _ in edits:
         sample.workbench.actions["Redo"].trigger()
     sample.settle()
-    assert np.array_equal(sample.playback.frame.labels, make_fit(sample.document.dataset, recipes[-1]).run.labels)
+    assert np.array_equal(sample.playback.frame.labels, make_fit(sample.document.table, recipes[-1]).run.labels)
 
 
 def test_stepping_by_button_keys_and_scrubber(sample):
@@ -175,9 +175,7 @@ def test_the_export_is_of_the_current_settings_and_equals_the_command(sample, ca
     options = (
         "-k 4 --features driver_age,vehicle_age,vehicle_value,annual_km,density --log density --multiplier annual_km=3"
     )
-    run_command(
-        ["fit", str(sample.document.dataset.path), *options.split(), "--out", str(sample.folder / "command.csv")]
-    )
+    run_command(["fit", str(sample.document.table.path), *options.split(), "--out", str(sample.folder / "command.csv")])
     assert (sample.folder / "window.csv").read_bytes() == (sample.folder / "command.csv").read_bytes()
 
 

@@ -13,15 +13,15 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from app.analysis.fitting import make_fit
-from app.analysis.import_choices import ImportChoices
-from app.files.tables import read_table
-from app.model.lessons import LESSONS
-from app.views.exporting import Exporting
-from app.views.features.feature_list import FeatureList
-from app.views.features.settings import Settings
-from app.views.kit.controls import Choice
-from app.views.kit.table import Table
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.data.import_choices import ImportChoices
+from stepmeans.files.read.tables import read_table
+from stepmeans.model.lessons import LESSONS
+from stepmeans.views.commands.exporting import Exporting
+from stepmeans.views.panels.features.feature_list import FeatureList
+from stepmeans.views.panels.features.settings import Settings
+from stepmeans.views.widgets.controls import Choice
+from stepmeans.views.widgets.table_view import TableView
 from tests.driver import LEFT
 
 LENGTH = int(os.environ.get("STEPMEANS_WALK", 150))
@@ -89,7 +89,7 @@ class Walker:
 
     def count(self):
         settings = self.driver.find(Settings)
-        if self.document.dataset:
+        if self.document.table:
             self.random.choice([settings.k, settings.k, settings.seed, settings.restarts]).setValue(
                 self.random.randint(1, 9)
             )
@@ -104,7 +104,7 @@ class Walker:
             button.click()
 
     def in_table(self):
-        if table := self.visible(Table):
+        if table := self.visible(TableView):
             target = self.random.choice([table, table.horizontalHeader()]).viewport()
             self.driver.click(target, QPoint(self.random.randrange(5, 200), self.random.randrange(5, 60)))
             QTest.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
@@ -119,11 +119,11 @@ class Walker:
             QTest.mouseRelease(view.viewport(), LEFT, pos=end)
 
     def export(self):
-        if self.document.dataset:
+        if self.document.table:
             path = self.driver.folder / f"labels{self.random.random()}.csv"
             self.driver.find(Exporting).write_labels(path)
             self.document.when_current(
-                lambda _: self.exports.update({path: (self.document.dataset, self.document.recipe)})
+                lambda _: self.exports.update({path: (self.document.table, self.document.recipe)})
             )
 
     def rest(self):
@@ -143,7 +143,7 @@ class Walker:
         document, frame = self.document, self.workbench.playback.frame
         if not document.is_current:
             return
-        fresh = make_fit(document.dataset, document.recipe)
+        fresh = make_fit(document.table, document.recipe)
         assert np.array_equal(document.fit.run.trail, fresh.run.trail), document.recipe
         labels, picture = fresh.labels(self.workbench.playback.index), self.driver.map.picture
         assert np.array_equal(frame.labels, labels) and not frame.is_preview
@@ -165,11 +165,11 @@ class Walker:
                 self.check()
 
     def check_exports(self):
-        for path, (dataset, recipe) in self.exports.items():
+        for path, (table, recipe) in self.exports.items():
             if path.exists():  # Unless it was canceled.
-                fresh = make_fit(dataset, recipe)
+                fresh = make_fit(table, recipe)
                 written = read_table(path, ImportChoices(header_row=1, keep_totals=True)).columns
-                clusters = written[len(dataset.columns)]
+                clusters = written[len(table.columns)]
                 assert [clusters.cell(row) for row in fresh.rows] == [str(label + 1) for label in fresh.run.labels]
 
 

@@ -2,8 +2,8 @@ import sys
 
 from PySide6.QtCore import QSettings
 
-from app.views import unexpected
-from app.views.main_window import MainWindow
+from stepmeans.views.shell import unexpected
+from stepmeans.views.shell.main_window import MainWindow
 from tests.driver import Driver
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.analysis.columns import default_recipe
-from app.analysis.fitting import make_fit
-from app.analysis.recipe import ModelPointSettings
-from app.files.model_points import assess
-from app.files.tables import read_table
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.recipe import ModelPointSettings
+from stepmeans.files.export.model_points import assess
+from stepmeans.files.read.tables import read_table
 
 
 @pytest.fixture
@@ -32,13 +32,13 @@ def compress(tmp_path):
 
     def run(frame, k=40, features=("age", "premium", "claims"), checks=(), change=lambda recipe: recipe, **settings):
         paths = [tmp_path / f"{name}.csv" for name in ("book", *(f"check{n}" for n in range(len(checks))))]
-        for table, path in zip((frame, *checks), paths, strict=True):
-            table.to_csv(path, index=False)
-        dataset = read_table(paths[0])
-        recipe = default_recipe(dataset).but(k=k, restarts=2)
+        for other, path in zip((frame, *checks), paths, strict=True):
+            other.to_csv(path, index=False)
+        table = read_table(paths[0])
+        recipe = default_recipe(table).but(k=k, restarts=2)
         recipe = recipe.but(features=tuple(f.but(enabled=f.name in features) for f in recipe.features))
         wanted = ModelPointSettings(checks=tuple(map(str, paths[1:])), **settings)
-        run.fit = make_fit(dataset, change(recipe.with_notes(model_points=wanted)))
+        run.fit = make_fit(table, change(recipe.with_notes(model_points=wanted)))
         return assess(run.fit)
 
     return run

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.analysis.model_points.totals import Total, Unmatched, tabulate
+from stepmeans.analysis.model_points.totals import Total, Unmatched, tabulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.analysis.fitting import make_fit
-from app.analysis.model_points import saved
-from app.analysis.model_points.choosing import choose_points
-from app.analysis.model_points.saved import SavedPoints, model_points, restore_points, save_points
-from app.analysis.model_points.segments import share_out
-from app.analysis.recipe import Ratio
-from app.core.errors import Canceled, Refusal
-from app.core.progress import Progress
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.model_points import saved
+from stepmeans.analysis.model_points.choosing import choose_points
+from stepmeans.analysis.model_points.saved import SavedPoints, model_points, restore_points, save_points
+from stepmeans.analysis.model_points.segments import share_out
+from stepmeans.analysis.recipe.recipe import Ratio
+from stepmeans.core.errors import Canceled, Refusal
+from stepmeans.core.runtime.progress import Progress
 
 pytestmark = pytest.mark.filterwarnings("error")
 AMOUNTS = ["age", "premium", "claims"]
@@ -140,7 +140,7 @@ def test_totals_out_of_reach_are_named_with_their_miss(book, compress):
 def test_saved_points_come_back_whatever_would_be_chosen_now(book, compress, monkeypatch, segments):
     first = compress(book, segments=segments).points
     kept = msgspec.json.decode(msgspec.json.encode(save_points(compress.fit)), type=SavedPoints)
-    again = make_fit(compress.fit.dataset, compress.fit.recipe)
+    again = make_fit(compress.fit.table, compress.fit.recipe)
     monkeypatch.setattr(saved, "choose_points", None)
     restore_points(again, kept)
     for part in "rows", "factors", "labels":

@@ -1,0 +1,131 @@
+"""A Fit: the clusters that a Recipe gives on a Table, with every step that led to them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stepmeans.analysis.fit.labeling import Labeling
+from stepmeans.analysis.fit.preparation import Prepared
+from stepmeans.analysis.fit.space import Space
+from stepmeans.analysis.recipe.columns import numbers_of, ratio_by_cluster, set_aside_notes
+from stepmeans.analysis.recipe.recipe import Recipe
+from stepmeans.core.arrays import Floats, Indices, Labels
+from stepmeans.core.lloyd.nearest import own_distances
+from stepmeans.core.lloyd.points import Points
+from stepmeans.core.lloyd.run import Run
+from stepmeans.core.pca import Components, principal_components
+from stepmeans.core.starts.search import Restart
+from stepmeans.data.table import Table
+from stepmeans.data.words import cluster_title, count, listed
+
+LAST = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Clusters count from 0 here, and from 1 wherever a user sees them. `run` holds centroids as z, unmultiplied."""
+
+    recipe: Recipe
+    prepared: Prepared
+    run: Run
+    components: Components
+    restarts: tuple[Restart, ...] = ()
+    """Empty for a given start."""
+    search_notes: tuple[str, ...] = ()
+
+    @property
+    def table(self) -> Table:
+        return self.prepared.table
+
+    @property
+    def space(self) -> Space:
+        return self.prepared.space
+
+    @property
+    def points(self) -> Points:
+        return self.prepared.points
+
+    @property
+    def rows(self) -> Indices:
+        return self.prepared.rows
+
+    @property
+    def k(self) -> int:
+        return len(self.run.centroids)
+
+    @property
+    def settings(self) -> Recipe:
+        """The Recipe with the k that it came to, which a given start decides."""
+        return self.recipe.but(k=self.k)
+
+    @property
+    def cluster_names(self) -> tuple[str, ...]:
+        return (self.recipe.notes.cluster_names + ("",) * self.k)[: self.k]
+
+    def cluster_title(self, cluster: int) -> str:
+        return cluster_title(cluster, self.recipe.notes.cluster_names)
+
+    @cached_property
+    def unmultiplied_components(self) -> Components:
+        return unmultiplied_components(self.prepared)
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on whatever was set aside, left out or assumed."""
+        notes = [*data_notes(self.prepared, self.recipe), *self.search_notes]
+        if refilled := sorted({cluster + 1 for refills in self.run.refills.values() for cluster in refills}):
+            notes.append(f"An empty cluster was refilled on the way: {listed([str(c) for c in refilled])}.")
+        if ties := int(self.run.ties[-1]):
+            notes.append(f"{count(ties, 'row')} equally near two centroids: the lowest-numbered cluster wins.")
+        if not self.run.converged:
+            notes.append(f"The run stopped at the cap of {self.run.iterations:,} iterations without converging.")
+        return notes
+
+    def position_of(self, row: int) -> int | None:
+        """Where a row of the Table is among the clustered rows."""
+        position = int(np.searchsorted(self.rows, row))
+        return position if position < len(self.rows) and self.rows[position] == row else None
+
+    def labels(self, step: int = LAST) -> Labels:
+        """(n,) For an earlier step this takes a pass over the rows."""
+        return self.run.labels_at(self.points, step)
+
+    def centroids(self, step: int = LAST) -> Floats:
+        """(k, coordinates) in the features' own units, after any transform."""
+        own = self.space.to_own_units(self.run.step(step).centroids)
+        for feature, block in zip(self.space.features, self.space.blocks, strict=True):
+            if feature.multiplier or feature.levels is not None:
+                continue
+            # With a zero multiplier, rows may have gaps here. The run counts those as z = 0; a reported mean must not.
+            values = feature.transform(numbers_of(self.table, self.recipe.ratios, feature.name)[self.rows])
+            position, assigns = self.run.position(step)
+            if np.isnan(values).any() and (position or self.run.grouping is not None):
+                labels = self.labels(step % self.run.step_count - assigns)
+                weights = self.points.row_weights if len(self.points.row_weights) else np.ones(len(values))
+                own[:, block.start] = ratio_by_cluster(values * weights, weights, labels, self.k)
+        return own
+
+    def labeling(self) -> Labeling:
+        labels, prepared = self.run.labels, self.prepared
+        distances = own_distances(self.points, self.run.centroids, labels)
+        return Labeling(
+            self.table,
+            self.rows,
+            labels,
+            distances,
+            self.points.values,
+            self.components,
+            prepared.left_out,
+            self.cluster_names,
+            prepared.held_out,
+        )
+
+
+def data_notes(prepared: Prepared, recipe: Recipe) -> list[str]:
+    """Those of a Fit's notes that hold whatever the clusters are."""
+    return [*prepared.table.notes, *set_aside_notes(prepared.table, recipe), *prepared.notes]
+
+
+def unmultiplied_components(prepared: Prepared) -> Components:
+    return principal_components(prepared.moments, np.sign(prepared.points.multipliers))

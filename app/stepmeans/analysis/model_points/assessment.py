@@ -1,0 +1,143 @@
+"""Model points with all their evidence, and the words that the window, the command and the report use for it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stepmeans.analysis.model_points.points import ModelPoints
+from stepmeans.analysis.model_points.totals import Total, Totals, tolerance_text
+from stepmeans.core.errors import Refusal
+from stepmeans.data.words import count, listed, number, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    points: ModelPoints
+    key: str | None
+    tables: tuple[Totals, ...]
+    """The portfolio's own totals, then those of each check."""
+
+    @property
+    def tolerance(self) -> float:
+        return self.points.settings.tolerance
+
+    @property
+    def lines(self) -> list[Total]:
+        return [line for table in self.tables for line in table.lines]
+
+    @property
+    def unmet(self) -> list[Total]:
+        return [line for line in self.tables[0].lines if line.is_unmet]
+
+    @property
+    def left_out(self) -> int:
+        return round(self.tables[0].lines[0].left_out)
+
+    @property
+    def holds(self) -> bool:
+        """Nothing is amiss. That is not to say that anything was tested."""
+        return not self.warnings and all(line.within(self.tolerance) for line in self.lines)
+
+    @property
+    def headline(self) -> str:
+        points = self.points
+        segments = f" in {count(len(points.segments.names), 'segment')}" if points.settings.segments else ""
+        return f"{count(points.k, 'model point')} for {count(len(points.labels), 'row')}{segments}"
+
+    @property
+    def outline(self) -> str:
+        """The settings in a few words."""
+        settings = self.points.settings
+        totals = sum(line.role == "calibrated" for line in self.tables[0].lines)
+        factors = f"Calibrated to {count(totals, 'total')}" if settings.calibrate else "Plain counts"
+        rows = "nearest rows" if settings.nearest else "balanced rows"
+        return f"{factors}, {rows}, tolerance {tolerance_text(self.tolerance)}"
+
+    @property
+    def verdict(self) -> str:
+        limit = tolerance_text(self.tolerance)
+        outside = [line for line in self.lines if not line.within(self.tolerance)]
+        tests = [line for line in self.lines if not line.proves_nothing]
+        if not outside and not tests:
+            return "Nothing is tested yet: calibrated totals prove nothing. Check the points against another file."
+        worst = max(outside or tests, key=lambda line: abs(line.share))
+        table = next(table for table in self.tables if worst in table.lines)
+        where = "" if table is self.tables[0] else f" in {table.name}"
+        largest = f"The largest error is {worst.share_text}, for “{worst.name}”{where}."
+        if outside:
+            return f"{count(len(outside), 'total')} of {len(self.lines):,} outside {limit}. {largest}"
+        every = "The one tested total is" if len(tests) == 1 else f"All {len(tests):,} tested totals are"
+        return f"{every} within {limit}. {largest}"
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader of the totals must not miss."""
+        warnings = []
+        if unmet := sorted(self.unmet, key=lambda line: -abs(line.miss) / line.gross):
+            misses = listed([f"“{line.name}” by {number(line.miss)}" for line in unmet], 4)
+            warnings.append(
+                f"The totals cannot all be met. The nearest factors miss {misses}. Raise k, or drop totals."
+            )
+        if self.left_out:
+            warnings.append(
+                f"{count(self.left_out, 'row')} left out, with no model point. The actual totals include them and the "
+                "estimates do not. Fill their gaps to bring them in."
+            )
+        for table in self.tables[1:]:
+            if table.problem:
+                warnings.append(f"{table.name} was not checked. {table.problem}")
+            elif unmatched := table.unmatched.policies + table.unmatched.rows:
+                warnings.append(f"{table.name} has {count(unmatched, 'unmatched key')}.")
+        return warnings
+
+    @property
+    def notes(self) -> list[str]:
+        points, notes = self.points, []
+        if self.key and not points.recipe.notes.key:
+            notes.append(f"“{self.key}” is taken as the key.")
+        if points.settings.segments:
+            notes.append(
+                f"Each segment of {quoted(points.settings.segments)} was clustered on its own, so the points' clusters "
+                "are not those of the fit of the whole, which the map and the labels show."
+            )
+            if points.recipe.start.is_given or points.recipe.restart is not None:
+                notes.append("The segments keep the best of their own starts; the chosen start does not apply to them.")
+            if (short := self._segments_short()) and not self.unmet:
+                notes.append(f"Too few points to meet their own totals, which hold only overall: {quoted(short)}.")
+        if idle := int((points.factors == 0).sum()):
+            notes.append(f"{count(idle, 'model point')} with a scale factor of 0.")
+        if weight := points.recipe.row_weight:
+            notes.append(f"A scale factor multiplies its row as it stands, “{weight}” included.")
+        if any(line.near_zero for line in self.lines):
+            notes.append("Where a total is near zero, its error is a share of the gross: the sum of absolute values.")
+        notes += self.tables[0].notes
+        return notes + [f"{table.name}: {note}" for table in self.tables[1:] for note in table.notes]
+
+    @property
+    def method(self) -> str:
+        settings = self.points.settings
+        rows = "Each point is the row nearest its cluster's centroid."
+        if not settings.nearest:
+            rows = "Each point is a row of its cluster, chosen so that together they resemble the portfolio."
+        if not settings.calibrate:
+            return f"{rows} Its scale factor is the cluster's row count."
+        ratios = self.points.factors / self.points.sizes
+        return (
+            f"{rows} The scale factors are calibrated, and lie between {ratios.min():.3f} and {ratios.max():.3f} "
+            "times their clusters' row counts."
+        )
+
+    def segment_lines(self) -> list[tuple[str, int, int]]:
+        """Each segment's name, rows and points."""
+        rows, points = np.bincount(self.points.segments.codes), np.bincount(self.points.point_segments)
+        return list(zip(self.points.segments.names, rows.tolist(), points.tolist(), strict=True))
+
+    def _segments_short(self) -> list[str]:
+        calibrated = [line for line in self.tables[0].lines if line.role == "calibrated"]
+        names = self.points.segments.names
+        return [name for place, name in enumerate(names) if any(line.in_segment(place).miss for line in calibrated)]
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not 0 <= tolerance <= 1:
+        raise Refusal("The tolerance must be from 0% to 100%.")

@@ -1,0 +1,1 @@
+"""Everything that the user can set, and the rules for changing it."""

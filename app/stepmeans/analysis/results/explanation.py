@@ -1,0 +1,114 @@
+"""The working behind one row's cluster, and the multipliers at which it would change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stepmeans.analysis.fit.fit import LAST, Fit
+from stepmeans.core.arrays import Floats
+from stepmeans.core.errors import Refusal
+from stepmeans.core.lloyd.nearest import own_distances
+from stepmeans.core.lloyd.points import ROUNDING
+
+
+@dataclass(frozen=True)
+class Flip:
+    """With the centroids and the other multipliers held still, the row joins `cluster` just past `multiplier`."""
+
+    multiplier: float
+    cluster: int
+    rising: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    row: int
+    z: Floats
+    """(coordinates,)"""
+    contributions: Floats
+    """(k, features) w² (z - c)²"""
+    squared_distances: Floats
+    """(k,)"""
+    tied: list[int]
+    """The nearest clusters. The first one wins."""
+    runner_up: int | None
+    flips: list[list[Flip]]
+    """For each feature, at most one flip below its multiplier and one above, the nearer first."""
+
+    @property
+    def cluster(self) -> int:
+        return self.tied[0]
+
+    @property
+    def tie(self) -> bool:
+        return len(self.tied) > 1
+
+    @property
+    def margin(self) -> float | None:
+        if self.runner_up is None:
+            return None
+        return 0.0 if self.tie else float(self.squared_distances[self.runner_up] - self.squared_distances[self.cluster])
+
+
+def explain(fit: Fit, row: int, step: int = LAST, multipliers: Floats | None = None) -> Explanation:
+    """`row` counts the Table's rows from 0. `multipliers`, one per feature, stand in for the Fit's own."""
+    if not 0 <= row < fit.table.row_count:
+        raise Refusal(f"There is no row {row + 1:,}. Choose one from 1 to {fit.table.row_count:,}.")
+    position = fit.position_of(row)
+    if position is None:
+        raise Refusal(f"Row {row + 1:,} is left out ({fit.prepared.left_out.reason(row)}), so it has no cluster.")
+    if multipliers is None:
+        multipliers = np.array([feature.multiplier for feature in fit.space.features])
+    z = fit.points.values[position]
+    squares = fit.space.per_feature(np.square(z - fit.run.step(step).centroids))
+    contributions = squares * np.square(multipliers)
+    totals = contributions.sum(axis=1)
+    tied = np.flatnonzero(totals <= totals.min() * (1 + ROUNDING)).tolist()
+    others = tied[1:] or [cluster for cluster in np.argsort(totals, kind="stable")[:2].tolist() if cluster != tied[0]]
+    # The other features' part, as the sum before plus the sum after: subtracting from the total would cancel.
+    rest = np.zeros_like(contributions)
+    rest[:, 1:] += np.cumsum(contributions[:, :-1], axis=1)
+    rest[:, :-1] += np.cumsum(contributions[:, :0:-1], axis=1)[:, ::-1]
+    flips = [
+        _flips(squares[:, j], rest[:, j], float(multiplier), tied) if multiplier or _has_value(fit, j, row) else []
+        for j, multiplier in enumerate(multipliers)
+    ]
+    return Explanation(row, z, contributions, totals, tied, others[0] if others else None, flips)
+
+
+def distance_table(fit: Fit, step: int, multipliers: Floats) -> Floats:
+    """(n, k) squared distances under these multipliers, one per feature."""
+    points = fit.points.with_multipliers(fit.space.per_coordinate(multipliers.tolist()))
+    centroids, rows = fit.run.step(step).centroids, len(fit.rows)
+    return np.column_stack([own_distances(points, centroids, np.full(rows, c, np.int32)) for c in range(fit.k)])
+
+
+def _has_value(fit: Fit, index: int, row: int) -> bool:
+    feature = fit.space.features[index]
+    if feature.levels is not None:
+        return True
+    return not np.isnan(feature.transform(np.asarray(feature.read(fit.table)[[row]], np.float64))[0])
+
+
+def _flips(squares: Floats, rest: Floats, multiplier: float, tied: list[int]) -> list[Flip]:
+    """d²(b) - d²(own) = lead_b + slope_b w² is a line in w², and the row flips where the first of them crosses 0."""
+    own = tied[0]
+    slopes, leads = _differences(squares, own), _differences(rest, own)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        crossings = -leads / slopes + 0.0
+    crossings[tied] = multiplier**2
+    flips = []
+    if (falling := slopes < 0).any():
+        cluster = int(np.flatnonzero(falling)[np.lexsort((slopes[falling], crossings[falling]))[0]])
+        flips.append(Flip(float(np.sqrt(crossings[cluster])), cluster, True))
+    # At exactly 0 the two are tied, which changes the cluster only if the other has the lower number.
+    reached = (crossings > 0) | ((crossings == 0) & (np.arange(len(rest)) < own) & bool(rest.any()))
+    if (rising := (slopes > 0) & reached).any():
+        cluster = int(np.flatnonzero(rising)[np.lexsort((-slopes[rising], -crossings[rising]))[0]])
+        flips.append(Flip(float(np.sqrt(crossings[cluster])), cluster, False))
+    return sorted(flips, key=lambda flip: abs(flip.multiplier - multiplier))
+
+
+def _differences(values: Floats, own: int) -> Floats:
+    differences = values - values[own]
+    return np.where(np.abs(differences) <= ROUNDING * values[own], 0.0, differences)

@@ -1,0 +1,100 @@
+"""Steps and rows, in words."""
+
+import math
+
+from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.fit.frame import Frame
+from stepmeans.analysis.recipe.columns import key_column, numbers_of
+from stepmeans.analysis.results.explanation import Explanation
+from stepmeans.data.words import count, listed, number, percent
+
+
+def describe_step(fit: Fit, index: int) -> str:
+    run = fit.run
+    step, index = run.step(index), index % run.step_count
+    if step.kind == "update":
+        text = "each centroid moved to the mean of its rows" if index else "centroids set to the means of the groups"
+        if step.refills:
+            clusters = listed([str(cluster + 1) for cluster in step.refills], 3)
+            rows = listed([f"{fit.rows[position] + 1:,}" for position in step.refills.values()], 3)
+            many = len(step.refills) > 1
+            text = (
+                f"clusters {clusters} were empty and restart at rows {rows}"
+                if many
+                else f"cluster {clusters} was empty and restarts at row {rows}"
+            )
+    elif index == 0:
+        text = "each row joined its nearest centroid"
+    elif step.moved:
+        text = f"{count(step.moved, 'row')} moved"
+    else:
+        text = "no row moved, so the run has converged"
+    if step.ties:
+        text += f" ({count(step.ties, 'tie')})"
+    if index == run.step_count - 1 and not run.converged:
+        text += "; stopped at the cap without converging"
+    return f"Iteration {step.iteration:,}: {text}"
+
+
+def describe_outcome(fit: Fit) -> str:
+    iterations = count(fit.run.iterations, "iteration")
+    return (
+        f"Converged after {iterations}" if fit.run.converged else f"Stopped at the cap of {iterations}, not converged"
+    )
+
+
+def describe_frame(frame: Frame) -> str:
+    changed = f"{count(len(frame.marked), 'row')} ({percent(len(frame.marked) / len(frame.labels))})"
+    if frame.marks == "preview":
+        return f"With the centroids held still, {changed} would change cluster"
+    if frame.marks == "baseline":
+        return f"{describe_outcome(frame.fit)}; {changed} moved from the baseline"
+    return describe_step(frame.fit, frame.index)
+
+
+def row_title(fit: Fit, row: int) -> str:
+    key = key_column(fit.table, fit.recipe)
+    return f"Row {row + 1:,}" + (f", {key.name} {key.cell(row)[:60]}" if key else "")
+
+
+def raw_values(fit: Fit, row: int, most: int | None = None) -> list[str | float]:
+    """Each feature's value before any fill, limit or log. A category gives its text."""
+
+    def value(name: str) -> float:
+        return float(numbers_of(fit.table, (), name)[row])
+
+    values: list[str | float] = []
+    for feature in fit.space.features[:most]:
+        if feature.levels is not None:
+            values.append(fit.table.column(feature.name).cell(row)[:40])
+        elif feature.ratio:
+            values.append(value(feature.ratio.numerator) / (value(feature.ratio.denominator) or math.nan))
+        else:
+            values.append(value(feature.name))
+    return values
+
+
+def describe_row(frame: Frame, position: int) -> str:
+    fit, row = frame.fit, int(frame.fit.rows[position])
+    lines = [row_title(fit, row), f"Cluster {fit.cluster_title(int(frame.labels[position]))}", ""]
+    lines += [
+        f"{name[:40]}: {value if isinstance(value, str) else number(value, 6)}"
+        for name, value in zip(fit.space.names, raw_values(fit, row, 10), strict=False)
+    ]
+    return "\n".join(lines + ["…"] * (len(fit.space.features) > 10))
+
+
+def describe_choice(frame: Frame, why: Explanation) -> str:
+    """After an update step the row can still be in another cluster than that of its nearest centroid."""
+    fit, nearest = frame.fit, why.cluster + 1
+    if why.tie:
+        text = (
+            f"A tie between {listed([str(cluster + 1) for cluster in why.tied])}: the lowest number, {nearest}, wins."
+        )
+    elif why.runner_up is None or why.margin is None:
+        text = "There is only one cluster."
+    else:
+        ahead = f"ahead of {why.runner_up + 1} by a margin of {number(why.margin)}"
+        text = f"Nearest is {fit.cluster_title(why.cluster)}, {ahead}."
+    current = int(frame.labels[fit.position_of(why.row)])
+    return text if current == why.cluster else f"{text} It stays in {current + 1} until the next assign step."

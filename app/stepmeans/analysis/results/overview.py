@@ -1,0 +1,66 @@
+"""A column at a glance, after its transforms: a small histogram, and a caution if a few rows would dominate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stepmeans.analysis.fit.standardizing import learn_number
+from stepmeans.analysis.recipe.columns import find_ratio, is_category, levels_of, numbers_of
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.core.arrays import Floats
+from stepmeans.core.errors import Refusal
+from stepmeans.data.table import Table
+from stepmeans.data.words import count, number, percent
+
+BINS = 20
+_TAIL = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    counts: Floats
+    summary: str
+    caution: str = ""
+
+
+def overview(table: Table, recipe: Recipe, feature: Feature) -> Overview:
+    if is_category(table, recipe.ratios, feature):
+        levels = levels_of(table, table.column(feature.name))
+        counts = np.bincount(levels.codes + 1, minlength=1)[1:]
+        return Overview(np.sort(counts)[::-1][:BINS].astype(float), count(len(levels.names), "level"))
+    numbers = numbers_of(table, recipe.ratios, feature.name)
+    try:
+        weights = np.nan_to_num(numbers_of(table, recipe.ratios, recipe.row_weight)) if recipe.row_weight else None
+        ratio = find_ratio(recipe.ratios, feature.name)
+        fitted, _ = learn_number(feature.but(multiplier=0.0), ratio, numbers, weights, "none")
+        values = fitted.transform(numbers)
+    except Refusal:  # The fit will say why.
+        values, weights = numbers, None
+    gaps = int(np.isnan(numbers).sum()) - len(table.not_data)
+    known = ~np.isnan(values)
+    values, weights = values[known], None if weights is None else np.maximum(weights[known], 0)
+    if not len(values):
+        return Overview(np.zeros(0), "no values")
+    low, high = float(values.min()), float(values.max())
+    summary = f"{number(low)} to {number(high)}" + (f", {count(gaps, 'gap')}" if gaps else "")
+    if not 0 < high - low < np.inf:
+        return Overview(np.ones(1), summary)
+    shares = (values - low) / (high - low)
+    # A few whole numbers get a bar each, which evenly cut bins would comb.
+    whole = high - low < 3 * BINS and bool((values == np.round(values)).all())
+    width = np.ceil((high - low + 1) / BINS)
+    bins = ((values - low) // width if whole else np.minimum(shares * BINS, BINS - 1)).astype(np.int64)
+    return Overview(np.bincount(bins).astype(float), summary, _caution(shares, weights, low > 0 and not feature.log))
+
+
+def _caution(values: Floats, weights: Floats | None, has_log: bool) -> str:
+    """In a normal column the farthest 1% of rows hold 8% of the variance; in a lognormal one, about half."""
+    if len(values) < 20 or (weights is not None and not weights.any()):
+        return ""
+    squares = np.square(values - np.average(values, weights=weights)) * (1.0 if weights is None else weights)
+    tail = max(1, round(_TAIL * len(values)))
+    share = np.partition(squares, -tail)[-tail:].sum() / (squares.sum() or 1.0)
+    if share < (0.3 if len(values) >= 100 else 0.6):
+        return ""
+    rows = "One row holds" if tail == 1 else f"{percent(_TAIL, 0)} of rows hold"
+    return f"{rows} {percent(share, 0)} of its variance. Try a {'log or a ' * has_log}cap."

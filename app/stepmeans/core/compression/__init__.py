@@ -1,0 +1,1 @@
+"""Choosing rows that stand for the rest, and their factors."""

@@ -1,0 +1,1 @@
+"""Lloyd's algorithm: the rows, the nearest centroid, the steps and the finished run."""

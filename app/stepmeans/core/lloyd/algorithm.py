@@ -1,0 +1,133 @@
+"""Lloyd's algorithm, from one start to convergence. The window, the commands and the benchmarks all run this."""
+
+import math
+
+import numpy as np
+
+from stepmeans.core.arrays import Floats, Labels, Mask
+from stepmeans.core.errors import Refusal
+from stepmeans.core.lloyd import engine
+from stepmeans.core.lloyd.distinct import require_distinct
+from stepmeans.core.lloyd.nearest import Screen, nearest_labels, own_distances
+from stepmeans.core.lloyd.points import Points, as_floats, prepare
+from stepmeans.core.lloyd.run import Run
+from stepmeans.core.runtime import threads
+from stepmeans.core.runtime.progress import QUIET, Progress
+
+MAX_ITERATIONS = 10_000  # `State.settled` counts them in 16 bits.
+
+# Work is counted in about nanoseconds. Waking a thread costs some 50,000; a cancel is heard between batches.
+_WORTH_SHARING = 150_000
+_BATCH = 20_000_000
+
+
+def run_lloyd(
+    points: Floats | Points, centroids: Floats, *, max_iterations: int = MAX_ITERATIONS, progress: Progress = QUIET
+) -> Run:
+    """Start from (k, p) centroids with an assign step. `points` is (n, p), or Points for multipliers and weights."""
+    points = points if isinstance(points, Points) else prepare(points)
+    centroids = as_floats(centroids)
+    if centroids.shape[1:] != points.values.shape[1:] or not len(centroids) or not np.isfinite(centroids).all():
+        raise Refusal("Every starting centroid needs one finite number for each feature.")
+    state, screen = engine.make_state(points, centroids)
+    return _converge(points, state, screen, None, min(max_iterations, MAX_ITERATIONS), progress)
+
+
+def run_from_grouping(points: Points, grouping: Labels, k: int, progress: Progress = QUIET) -> Run:
+    """Start from (n,) labels below k, with an update step."""
+    grouping = np.array(grouping, np.int32)
+    if grouping.shape != points.values.shape[:1] or grouping.min() < 0 or grouping.max() >= k:
+        raise Refusal("A starting grouping needs one cluster for each row.")
+    state, screen = engine.make_state(points, np.tile(points.origin, (k, 1)))
+    engine.adopt(points, state, grouping)
+    return _converge(points, state, screen, grouping, MAX_ITERATIONS, progress)
+
+
+def _converge(
+    points: Points, state: engine.State, screen: Screen, grouping: Labels | None, limit: int, progress: Progress
+) -> Run:
+    (n, p), k = points.values.shape, len(state.centroids)
+    empty = np.zeros(k, np.bool_)
+    refills = {}
+    if grouping is not None:
+        engine.update(points, state, screen, empty)
+    engine.aim(points, state, screen)
+
+    log = engine.make_log(min(limit, max(4, 2**16 // (k * p)), 512), k, p)
+    done, looked_at, converged = 0, n, False
+    while not converged and done < limit:
+        progress.check()
+        if empty.any():
+            refills[done] = _refill(points, state, empty)
+            engine.aim(points, state, screen)
+        if done == len(log.gains):
+            log = engine.Log._make(np.concatenate([part, np.zeros_like(part)]) for part in log)
+        work = n // 2 + looked_at * (4 + p // 2 + k * (p + 3) // 100)
+        shares = _assign(points, state, screen, work, progress)
+        batch = 1 if shares > 1 else min(32, 1 + _BATCH // (work + k * p))
+        done = engine.advance(points, state, screen, log, done, min(done + batch, limit, len(log.gains)), empty)
+        moved, _, looked_at = log.tallies[done - 1].tolist()
+        converged = moved == 0
+
+    trail, tallies = log.centroids[:done].copy(), log.tallies[:done]
+    # Counting back from the last objective only ever adds, so no digits cancel and no step can rise.
+    gains = log.gains[:done].ravel()[1 if grouping is None else 0 : -1]
+    objectives = np.cumsum(np.append(gains, objective(points, trail[-1], state.labels))[::-1])[::-1]
+    moved, ties = tallies[:, engine.MOVED], tallies[:, engine.TIES]
+    sizes = log.sizes[:done]
+    return Run(state.labels, state.settled, trail, sizes, moved, ties, objectives, refills, grouping, converged)
+
+
+def _assign(points: Points, state: engine.State, screen: Screen, work: int, progress: Progress) -> int:
+    """Make one assign step, and return how many shares it was cut into."""
+    shares = min(len(state.gains), max(threads.count if work > _WORTH_SHARING else 1, work // _BATCH))
+
+    def assign(share: int) -> None:
+        progress.check()
+        engine.assign(points, state, screen, share, shares)
+
+    threads.each(assign, range(shares))
+    return shares
+
+
+def objective(points: Points, centroids: Floats, labels: Labels | None = None, progress: Progress = QUIET) -> float:
+    """With no labels, each row counts to its nearest centroid."""
+
+    def total(start: int, stop: int) -> float:
+        part = points.part(start, stop)
+        own = nearest_labels(part, centroids) if labels is None else labels[start:stop]
+        return float(contributions(part, centroids, own).sum())
+
+    return math.fsum(threads.each_range(total, len(points.values), centroids.shape[1], progress))
+
+
+def cluster_objectives(points: Points, centroids: Floats, labels: Labels) -> Floats:
+    """(k,) each cluster's part of the objective."""
+
+    def totals(start: int, stop: int) -> np.ndarray:
+        own = labels[start:stop]
+        return np.bincount(own, contributions(points.part(start, stop), centroids, own), len(centroids))
+
+    return np.sum(threads.each_range(totals, len(labels), centroids.shape[1]), axis=0)
+
+
+def contributions(points: Points, centroids: Floats, labels: Labels) -> Floats:
+    """(n,) what each row adds to the objective."""
+    distances = own_distances(points, centroids, labels)
+    if len(points.row_weights):
+        distances *= points.row_weights
+    return distances
+
+
+def _refill(points: Points, state: engine.State, empty: Mask) -> dict[int, int]:
+    """Give each empty cluster the row that adds most to the objective, counting the rows already given away."""
+    require_distinct(points, len(empty))
+    costs = contributions(points, state.centroids, state.labels)
+    refills = {}
+    for cluster in np.flatnonzero(empty).tolist():
+        row = int(np.argmax(costs >= costs.max() * (1 - points.tie_tolerance)))
+        refills[cluster] = row
+        state.centroids[cluster] = points.values[row]
+        np.minimum(costs, contributions(points, state.centroids, np.full_like(state.labels, cluster)), out=costs)
+    state.keys.fill(-np.inf)
+    return refills

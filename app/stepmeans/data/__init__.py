@@ -1,0 +1,1 @@
+"""Tables, their columns and the steps that prepare them. No Qt."""

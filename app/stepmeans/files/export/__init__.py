@@ -1,0 +1,1 @@
+"""What is handed over: labels, centroids, model points, the audit workbook and SQL."""

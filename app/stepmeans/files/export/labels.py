@@ -1,0 +1,67 @@
+"""Exporting each row's cluster."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from stepmeans.analysis.fit.labeling import Labeling
+from stepmeans.core.runtime.progress import QUIET, Progress
+from stepmeans.data.arrow import from_numpy, strings
+from stepmeans.files.write.tables import Values, write_table
+
+MOST_SCORES = 10
+
+
+def export_labels(
+    labeling: Labeling,
+    path: Path,
+    *,
+    key: str | None = None,
+    scores: bool = False,
+    verbatim: bool = False,
+    progress: Progress = QUIET,
+) -> list[str]:
+    """Write every row of the input in its place, and return notes. With `key`, only that column and the label."""
+    count = labeling.table.row_count
+
+    def spread(values: np.ndarray, empty: float) -> np.ndarray:
+        if len(values) == count:
+            return values
+        every = np.full(count, empty, values.dtype)
+        every[labeling.rows] = values
+        return every
+
+    clusters = spread(labeling.labels + 1, 0)
+    added: dict[str, Values] = {"cluster": from_numpy(clusters, clusters == 0)}
+    if any(labeling.cluster_names):
+        added["cluster_name"] = _coded(clusters, ["", *labeling.cluster_names])
+    if key is None:
+        added["distance"] = spread(np.sqrt(labeling.squared_distances), np.nan)
+    if scores:
+        progress.report("Computing scores")
+        for number, column in enumerate(_scores(labeling, progress), 1):
+            added[f"PC{number}"] = spread(column, np.nan)
+    if labeling.held_out is not None:
+        added["held_out"] = _coded(spread(labeling.held_out.astype(np.int8) + 1, 0), ["", "no", "yes"])
+    if len(labeling.rows) < count:
+        added["left_out"] = _coded(labeling.left_out.codes, labeling.left_out.reasons)
+    columns = None if key is None else [key]
+    return write_table(path, labeling.table, added, columns=columns, verbatim=verbatim, progress=progress)
+
+
+def _coded(codes: np.ndarray, texts: Sequence[str]) -> pa.Array:
+    """Code 0 is blank."""
+    return pa.DictionaryArray.from_arrays(from_numpy(codes, codes == 0), strings(texts))
+
+
+def _scores(labeling: Labeling, progress: Progress) -> np.ndarray:
+    """(components, n)"""
+    wanted = min(MOST_SCORES, len(labeling.components.loadings))
+    scores = np.empty((wanted, len(labeling.z)))
+    for start in range(0, len(labeling.z), 100_000):
+        progress.check()
+        span = slice(start, start + 100_000)
+        scores[:, span] = labeling.components.scores(labeling.z[span], wanted).T
+    return scores

@@ -1,0 +1,114 @@
+"""Reading another file the way a fitted one was read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from stepmeans.analysis.fit.applying import absent_columns
+from stepmeans.analysis.fit.rule import needed_columns, source_columns
+from stepmeans.analysis.fit.space import FittedFeature, Space
+from stepmeans.core.errors import Refusal
+from stepmeans.core.runtime.progress import QUIET, Progress
+from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.table import Table
+from stepmeans.files.project.file_format import Source
+from stepmeans.files.read.errors import Ambiguous
+from stepmeans.files.read.tables import read_table, sha256_of
+
+_UNCHOSEN = ImportChoices()
+
+
+def read_like(
+    path: Path,
+    source: Source,
+    features: Sequence[FittedFeature],
+    own: ImportChoices = _UNCHOSEN,
+    progress: Progress = QUIET,
+) -> Table:
+    """The user's `own` choices come first.
+
+    What cells mean carries over, such as -999 for a gap. The layout is the new file's own, unless the file is the
+    fitted one, or only the fitted layout shows the features' columns.
+    """
+    saved = source.choices
+    if sha256_of(path, progress) == source.sha256:
+        return read_table(path, _overruled(saved, own), progress)
+
+    head, layout = _layout(path, saved, own, needed_columns(Space(tuple(features))), progress)
+    # A small batch with one stray cell would otherwise pass for text.
+    numeric = [name for f in features if f.levels is None and f.multiplier for name in source_columns(f)]
+    # And one whose zones are all 1 or NA would pass for numbers with gaps.
+    worded = [f.name for f in features if any(level.isalpha() for level in f.levels or ())]
+    typed = [head.column(name).name for name in (*own.as_numbers, *own.as_text)]
+
+    def present(names: Sequence[str]) -> tuple[str, ...]:
+        found = (head.column(name).name for name in names if not absent_columns([name], head))
+        return tuple(name for name in dict.fromkeys(found) if name not in typed)
+
+    doubtful = [name for name in present(numeric) if head.column(name).kind == "text"]
+    layout = structs.replace(
+        layout,
+        as_numbers=own.as_numbers + present([*saved.as_numbers, *doubtful]),
+        as_text=own.as_text + present([*saved.as_text, *worded]),
+    )
+    if own.decimal or head.choices.separator != saved.separator:
+        return read_table(path, layout, progress)
+    return _with_fitted_decimal(path, layout, source, present(numeric), progress)
+
+
+def _layout(
+    path: Path, saved: ImportChoices, own: ImportChoices, needed: Sequence[str], progress: Progress
+) -> tuple[Table, ImportChoices]:
+    """The first rows, and choices under which they have the needed columns if any do."""
+    plain = ImportChoices(missing=saved.missing, keep_totals=saved.keep_totals, plain_quotes=saved.plain_quotes)
+    whole = structs.replace(saved, decimal=None, footer_rows=None, as_numbers=(), as_text=())
+    outcomes: list[tuple[Table, ImportChoices] | Refusal] = []
+    for base in dict.fromkeys((structs.replace(plain, sheet=saved.sheet), plain, whole)):
+        layout = _overruled(base, own)
+        try:
+            head = read_table(
+                path, structs.replace(layout, decimal=own.decimal or saved.decimal), progress, preview=True
+            )
+        except Refusal as refusal:
+            outcomes.append(refusal)
+            continue
+        if not absent_columns(needed, head):
+            return head, layout
+        outcomes.append((head, layout))
+    for outcome in outcomes:
+        if not isinstance(outcome, Refusal):
+            return outcome
+    raise next(outcome for outcome in outcomes if isinstance(outcome, Refusal))
+
+
+def _with_fitted_decimal(
+    path: Path, layout: ImportChoices, source: Source, names: Sequence[str], progress: Progress
+) -> Table:
+    """For a file with the fitted one's separator, and so most likely from the same system."""
+    as_fitted = structs.replace(layout, decimal=source.choices.decimal)
+    try:
+        table = read_table(path, layout, progress)
+    except Ambiguous as ambiguity:
+        if ambiguity.choice != "decimal":
+            raise
+        table = read_table(path, as_fitted, progress)
+        return replace(table, notes=(*table.notes, f"Read with the decimal mark of {source.name}."))
+    if table.choices.decimal != source.choices.decimal:
+        other = read_table(path, as_fitted, progress)
+        for name in names:
+            one, another = table.column(name).numbers, other.column(name).numbers
+            if one is not None and another is not None and not np.array_equal(one, another, equal_nan=True):
+                question = (
+                    f"{path.name} seems to use another decimal mark than {source.name}, and “{name}” can be read "
+                    "both ways. Which is it?"
+                )
+                raise Ambiguous(question, "decimal", "--decimal point or --decimal comma")
+    return table
+
+
+def _overruled(choices: ImportChoices, own: ImportChoices) -> ImportChoices:
+    given = {name: value for name, value in structs.asdict(own).items() if value != getattr(_UNCHOSEN, name)}
+    return structs.replace(choices, **given | {"missing": tuple(dict.fromkeys(choices.missing + own.missing))})

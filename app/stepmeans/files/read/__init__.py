@@ -1,0 +1,1 @@
+"""A file or pasted cells in, a Table out."""

@@ -1,0 +1,1 @@
+"""Each file format's way to a grid of cells."""

@@ -1,0 +1,289 @@
+"""Finding the header and the first row of data among a file's first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from statistics import median_high
+
+from msgspec.structs import replace
+
+from stepmeans.core.errors import Refusal
+from stepmeans.data.import_choices import ImportChoices
+from stepmeans.files.read.cell_forms import form_of
+from stepmeans.files.read.errors import Ambiguous
+from stepmeans.files.wording import listed, row_text
+
+_UNIT = (
+    r"(?i)[(\[].*[)\]]|:?[-=_–+]+:?|%|#|(?:in )?[km]?(?:[$€£¥]|eur|usd|gbp|chf|cad|aud|euros?|dollars?)"
+    r" ?(?:[km]|'?000s?)?|'?000s|'000|in \w+|per \w+|p\.a\.|units?|years?|yrs?|jahre|ans|months?|days?|km"
+    r"|km/h|mph|miles|kw|hp|cc|kg|m2|m²|percent|pct|count|number|numeric|text|date|ratio|int|integer|float|double|string"
+)
+_EXHIBIT_NUMBER = r"(?s)[(\[]([0-9]+)[)\]].*"
+"""An exhibit numbers its columns (1), (2), (3) = (2) / (1). They are not an accountant's negatives."""
+_HEADER_OPTIONS = "--header-row N, the line that holds the names, or --header-row 0 if there is none"
+
+
+def head_length(width: int, choices: ImportChoices) -> int:
+    """How many rows `find_layout` should see."""
+    return min(200, max(20, 20_000 // max(width, 1))) + max(choices.header_row or 0, choices.first_row or 0)
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    start: int
+    """Index, among the rows given, of the first row of data."""
+    choices: ImportChoices
+    notes: list[str]
+
+
+def find_layout(rows: Sequence[Sequence[str]], lines: Sequence[int], choices: ImportChoices) -> Layout:
+    """`lines` holds each row's number in the file, as the user sees it."""
+    head = _Head(rows, lines)
+    if choices.header_row is None:
+        header = head.find_header(head.index_of(choices.first_row) if choices.first_row else len(rows))
+    else:
+        header = head.index_of(choices.header_row) if choices.header_row else None
+        if header is not None and (header == len(rows) or not head.filled[header]):
+            raise Refusal(f"Line {choices.header_row} is empty or past the end, so it cannot be the header row.")
+    start = head.index_of(choices.first_row) if choices.first_row else head.find_start(header)
+    if header is not None and start <= header:
+        raise Refusal(f"The data cannot start on line {choices.first_row}: the header is on line {lines[header]}.")
+
+    notes = []
+    above = range(start if header is None else header)
+    for place, skipped in (("above the table", above), ("below the header", range(len(above), start))):
+        if texts := [row_text(rows[row]) for row in skipped if head.filled[row] and row != header]:
+            notes.append(f"Skipped {place}: {listed(texts)}.")
+    if header is None:
+        notes.append("No row holds column names, so the columns are named by position.")
+    settled = replace(
+        choices,
+        header_row=0 if header is None else lines[header],
+        first_row=lines[start] if start < len(rows) else None,
+    )
+    return Layout(None if header is None else head.names(header), start, settled, notes)
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(re.fullmatch(_UNIT, cell.strip())) and (form_of(cell) != "number" or cell.strip().endswith("000"))
+
+
+def _has_letter(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) or _is_unit(cell)
+
+
+def _counts_columns(cells: Sequence[str], pattern: str) -> bool:
+    """Whether the filled cells are 1, 2, 3 and so on, written as in the pattern."""
+    texts = [cell.strip() for cell in cells if cell.strip()]
+    marks = (re.fullmatch(pattern, text) for text in texts)
+    return len(texts) > 1 and all(mark and mark[1] == str(place) for place, mark in enumerate(marks, 1))
+
+
+class _Head:
+    """The first rows, seen through the columns that hold numbers: a header has words there."""
+
+    def __init__(self, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> None:
+        self.rows, self.lines = rows, lines
+        self.forms = [[form_of(cell) for cell in row] for row in rows]
+        self.filled = [len(forms) - forms.count("blank") for forms in self.forms]
+        self.numberings = set(filter(self._is_numbering, range(len(rows))))
+        body = [row for row, forms in enumerate(self.forms) if "number" in forms and row not in self.numberings]
+        if len(body) > 1 and len(rows[body[0]]) > 1 + max(len(rows[row]) for row in body[1:]):
+            body = body[self.forms[body[0]].count("word") > 2 :]  # A dated title, cut at its spaces or commas.
+        tallies = map(Counter, zip_longest(*(self.forms[row] for row in body)))
+        self.numeric = [at for at, tally in enumerate(tallies) if tally["number"] > tally["word"] + tally["date"]]
+        self.usual = median_high([self.filled[row] for row in body] or [count for count in self.filled if count] or [1])
+
+    def index_of(self, line: int) -> int:
+        return next((row for row, number in enumerate(self.lines) if number >= line), len(self.rows))
+
+    def find_header(self, stop: int) -> int | None:
+        live = [row for row in range(stop) if self._is_wide(row) and not self._is_remark(row)]
+        if not self.numeric:
+            return live[0] if live else None
+        data = next((row for row in live if self._is_data(row)), stop)
+        best = None
+        for row in live:
+            if row < data and self._under_numbers(row, "word", "date") and (best is None or self._beats(row, best)):
+                best = row
+        if data < stop:
+            doubtful = best is None or self._distinct(data) > self._distinct(best) + 1 or self._is_groups(best)
+            if doubtful and self._has_numbers_for_names(data, ask=best is None):
+                return data
+        if best is not None and best + 1 < data and self._completes(best + 1):
+            best += 1
+        if best is None and 0 < data < stop and self._is_short_header(data - 1):
+            return data - 1
+        if stop == len(self.rows):
+            self._check_for_a_second_header(best, [row for row in live if row > data])
+        return best
+
+    def find_start(self, header: int | None) -> int:
+        if header is None:
+            rows = (row for row in range(len(self.rows)) if not self._is_remark(row))
+            return next((row for row in rows if self._is_wide(row) or "number" in self.forms[row]), 0)
+        start = header + 1
+        for row in range(start, min(start + 4, len(self.rows))):
+            if self._describes_columns(row):
+                start = row + 1
+            elif self.filled[row]:
+                break
+        while self.usual > 1 and start < len(self.rows) and not self.filled[start]:
+            start += 1
+        return start
+
+    def names(self, header: int) -> list[str]:
+        """A name merged over two rows of a sheet stands in the upper one."""
+        names = list(self.rows[header])
+        if header and self.filled[header - 1] > 1 and not self._is_remark(header - 1):
+            for at, above in enumerate(self.rows[header - 1][: len(names)]):
+                names[at] = names[at] if names[at].strip() else above
+        return names
+
+    def _under_numbers(self, row: int, *wanted: str) -> list[str]:
+        """The row's cells of these forms in the columns of numbers."""
+        forms = self.forms[row]
+        return [self.rows[row][at].strip() for at in self.numeric if at < len(forms) and forms[at] in wanted]
+
+    def _texts(self, row: int) -> list[str]:
+        return [cell.strip() for cell in self.rows[row] if cell.strip()]
+
+    def _distinct(self, row: int) -> int:
+        return len(set(self._texts(row)))
+
+    def _is_wide(self, row: int) -> bool:
+        if 2 * self.filled[row] > self.usual:
+            return True
+        # The columns that label the rows often have no name.
+        named = len(self._under_numbers(row, "word"))
+        return named > 0 and self.forms[row][0] == "blank" and named >= len(self.numeric) - 1
+
+    def _is_numbering(self, row: int) -> bool:
+        """A bare 1, 2, 3 could be data, unless it stands above the names, where it serves lookups."""
+        if "number" not in self.forms[row]:
+            return False
+        below = self._texts(row + 1) if row + 1 < len(self.rows) else []
+        names = {text for text in below if form_of(text) == "word" and not _is_unit(text)}
+        above_names = len(below) >= self.filled[row] and len(names) > max(1, len(below) / 2)
+        bare = above_names and "number" not in self.forms[row + 1] and _counts_columns(self.rows[row], "([0-9]+)")
+        return bare or _counts_columns(self.rows[row], _EXHIBIT_NUMBER)
+
+    def _completes(self, row: int) -> bool:
+        """The lower row of a header, where names that span both rows are merged and a group has its members here."""
+        above, forms = self.forms[row - 1], self.forms[row]
+        if "number" in forms or 2 * sum(map(_is_unit, self._texts(row))) >= self.filled[row]:
+            return False
+        pairs = list(zip_longest(above, forms, fillvalue="blank"))
+        return any(pairs[at : at + 1] == [("blank", "word")] for at in self.numeric if at)
+
+    def _is_remark(self, row: int) -> bool:
+        if row in self.numberings:
+            return True
+        first = next(iter(self._texts(row)), "")
+        if self.filled[row] < self.usual and re.match(r"#|.*:(\s|$)", first) and form_of(first) == "word":
+            return True
+        if first in ("VARIABLE_TYPES", "&") and "number" not in self.forms[row]:
+            return True  # Prophet lists the columns' types above their names.
+        pair = self.filled[row] == 2 and first.endswith(":") and not self._texts(row)[1].endswith(":")
+        return pair or first.startswith("```")
+
+    def _is_short_header(self, row: int) -> bool:
+        """Too few names for the rows below, as when decimal commas have split every number in two."""
+        names = self.rows[row]
+        return self.forms[row].count("word") == len(names) > 1 and not any(name.startswith(" ") for name in names)
+
+    def _is_groups(self, row: int) -> bool:
+        """Names that span several columns are repeated, or leave gaps."""
+        gaps = any(self.forms[row][at : at + 1] in ([], ["blank"]) for at in self.numeric[self.numeric[0] == 0 :])
+        return gaps or self._distinct(row) < self.filled[row]
+
+    def _is_data(self, row: int) -> bool:
+        """A narrow row with a number may still be a setting above the table, such as "Year, 2024"."""
+        numbers = [cell for cell in self._under_numbers(row, "number") if not _is_unit(cell)]
+        return bool(numbers) and self.filled[row] + (self.forms[row][0] == "blank") >= min(3, self.usual)
+
+    def _beats(self, row: int, earlier: int) -> bool:
+        """Whether this row of words is the header rather than the `earlier` one."""
+        if 2 * sum(map(_is_unit, self._texts(row))) > self.filled[row] and not self._is_groups(earlier):
+            return False
+        if self._under_numbers(row, "missing") and not self._is_groups(earlier):
+            return False
+        if self._is_groups(earlier) != self._is_groups(row):
+            return self._is_groups(earlier) and self._distinct(row) >= self._distinct(earlier)
+        spaced = [any(cell.startswith(" ") for cell in self.rows[at]) for at in (earlier, row)]
+        if not self._is_groups(row) and (not all(self.filled[earlier:row]) or spaced == [True, False]):
+            return True  # The earlier one stands apart, or is a sentence cut at its commas.
+        if self._distinct(row) != self._distinct(earlier):
+            # An unnamed first column does not make a header any less of one.
+            return self._distinct(row) > self._distinct(earlier) + (self.forms[earlier][0] == "blank")
+        return self.usual == 1 and " " in self._texts(earlier)[0] and not re.search("[0-9]", self._texts(row)[0])
+
+    def _describes_columns(self, row: int) -> bool:
+        """A row of units, dashes, column numbers or longer names."""
+        if row in self.numberings:
+            return True
+        if self.filled[row] > 2 and 0 not in self.numeric and self.forms[row][0] == "number":
+            return _counts_columns(self.rows[row], "([0-9]+)")  # Above words, the 1 is no value.
+        texts, words = self._texts(row), self._under_numbers(row, "word")
+        if not self.numeric or not texts or not all(map(_is_unit, self._under_numbers(row, "number"))):
+            return False
+        if all(map(_is_unit, texts)):
+            return self.usual > 1 or texts != ["-"]
+        # An open band, such as 5+ or <18, is a value.
+        named = len(words) == len(self.numeric) and len(set(words)) > 1 and all(map(_has_letter, words))
+        return named or (bool(words) and all(map(_is_unit, words)))
+
+    def _has_numbers_for_names(self, row: int, ask: bool) -> bool:
+        """Such as years or durations across the top."""
+        if any(not word[0].isdigit() for word in self._under_numbers(row, "word")):
+            return True
+        below = [later for later in range(row + 1, len(self.rows)) if self._is_data(later)][:20]
+        names = self._under_numbers(row, "number")
+        if len(self._under_numbers(row, "word", "date")) > len(names):
+            return True
+        if len(names) < 2 or not below:
+            return False
+        under = [cell for later in below for cell in self._under_numbers(later, "number")]
+        over_dates = self.forms[row][0] == "word" and all(self.forms[later][0] == "date" for later in below)
+        if over_dates or (all("%" in name for name in names) and not any("%" in cell for cell in under)):
+            return True
+        if not all(re.fullmatch("[0-9]{1,6}", name) for name in names):
+            return False
+        values = [int(name) for name in names]
+        steps = {second - first for first, second in pairwise(values)}
+        if not (min(steps) > 0 or steps == {-1}):
+            return False
+        if len(values) > 2 and (
+            (values[0], steps) == (12, {12}) or (len(under) > 5 and not any(map(str.isdigit, under)))
+        ):
+            return True  # Months of development, or limits above their factors.
+        years = all(1900 <= value <= 2200 for value in values)
+        if years and sum(bool(re.fullmatch("(19|2[01])[0-9]{2}", cell)) for cell in under) < len(under) / 2:
+            return True
+        if len(steps) > 1 and len(values) < 4:
+            return False
+        unlike = sum(not cell.isdigit() or len(cell) > len(str(max(values))) + 1 for cell in under) > len(under) / 2
+        corner = self.forms[row][0] == "blank" and all(self.forms[later][0] != "blank" for later in below)
+        if corner or (unlike and (len(values) > 2 or values == [0, 1])):
+            return True
+        if ask and (years or len(values) > 3) and len(steps) == 1:
+            question = f"Line {self.lines[row]}, {row_text(self.rows[row])}, could be column names or a row of data."
+            raise Ambiguous(question, "header_row", _HEADER_OPTIONS)
+        return False
+
+    def _check_for_a_second_header(self, header: int | None, later: list[int]) -> None:
+        """After an empty row, other names over the same columns mean another table, or a preamble before."""
+        for row, following in pairwise(later):
+            words = self._under_numbers(row, "word")
+            if self.filled[row - 1] or len(set(words)) < len(self.numeric) or self.filled[row] < max(2, self.usual):
+                continue
+            if self._is_data(following) and (header is None or self._texts(row) != self._texts(header)):
+                raise Ambiguous(
+                    f"Line {self.lines[row]}, {row_text(self.rows[row])}, looks like the header of another table. "
+                    "Only one table can be read.",
+                    "header_row",
+                    f"--header-row {self.lines[row]} to start there, or delete the table that you do not need",
+                )

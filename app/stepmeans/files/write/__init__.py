@@ -1,0 +1,1 @@
+"""A Table out to CSV, xlsx or Parquet."""

@@ -1,0 +1,33 @@
+"""The one entry point: a command, or else the window. Neither imports the other."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+from stepmeans.commands import COMMANDS
+
+
+def main() -> None:
+    # The cores belong to our own threads. OpenBLAS's would spin beside them, and make sums depend on their number.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Started on Windows without a console, Python has no streams, and libraries assume that it has.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
+    arguments = sys.argv[1:]
+    if len(arguments) > 1 or any(argument in COMMANDS or argument.startswith("-") for argument in arguments):
+        from stepmeans.cli.main import run_command
+
+        sys.exit(run_command(arguments))
+
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        print("There is no display for the window. Without one, use: stepmeans fit DATA -k K", file=sys.stderr)
+        sys.exit(2)
+    if sys.platform == "win32" and not getattr(sys, "frozen", False):
+        import ctypes
+
+        # Or else the taskbar takes the window for Python's, and shows that icon.
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Stepmeans")
+    from stepmeans.views.shell.application import run_window
+
+    sys.exit(run_window(Path(arguments[0]) if arguments else None))

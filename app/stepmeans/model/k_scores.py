@@ -1,0 +1,82 @@
+"""The scores of a range of k for the open Document, filled in from the background. Main thread only."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from stepmeans.analysis.results.choosing_k import Scoring, score_range
+from stepmeans.core.errors import Refusal
+from stepmeans.core.runtime.progress import Progress
+from stepmeans.model.document import Document
+from stepmeans.model.jobs import Job
+
+
+class KScores(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.job = Job(document.jobs, "Scoring k", self.changed.emit)
+        self.problem = ""
+        self._document, self._scored = document, document.recipe
+        self._latest: Scoring | None = None
+        document.table_changed.connect(self._forget)
+        document.recipe_changed.connect(self._follow_recipe)
+
+    @classmethod
+    def of(cls, document: Document) -> "KScores":
+        return document.findChild(cls) or cls(document)
+
+    @property
+    def scoring(self) -> Scoring | None:
+        """Only while it is of the current settings: scores under other multipliers are not comparable."""
+        return self._latest if self._applies else None
+
+    @property
+    def is_outdated(self) -> bool:
+        return self._latest is not None and not self._applies
+
+    @property
+    def k_in_use(self) -> int | None:
+        return self._document.recipe.scored_k
+
+    def score(self, ks: Sequence[int]) -> None:
+        table, recipe, fit = self._document.table, self._document.recipe, self._document.fit
+        if table is None:
+            return
+
+        def work(progress: Progress) -> None:
+            for scoring in score_range(table, recipe, ks, progress, fit.prepared if fit else None):
+                self.job.publish(progress, partial(self._show, scoring))
+
+        self._scored, self._latest, self.problem = recipe, None, ""
+        self.job.start(work, lambda _: self.changed.emit(), self._refused)
+        self.changed.emit()
+
+    def adopt(self, k: int) -> None:
+        if self.scoring and k != self.k_in_use:
+            self._document.edit(self._document.recipe.with_k(k), f"k = {k}")
+
+    @property
+    def _applies(self) -> bool:
+        return self._scored.scores_like(self._document.recipe)
+
+    def _show(self, scoring: Scoring) -> None:
+        self._latest = scoring
+        self.changed.emit()
+
+    def _refused(self, refusal: Refusal) -> None:
+        self.problem = str(refusal)
+        self.changed.emit()
+
+    def _follow_recipe(self) -> None:
+        self.problem = ""
+        if not self._applies:
+            self.job.cancel()
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self.job.cancel()
+        self._latest, self.problem = None, ""
+        self.changed.emit()

@@ -1,0 +1,46 @@
+"""The names of a small table's rows, beside their markers."""
+
+from collections import defaultdict
+from typing import Any
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from stepmeans.analysis.recipe.columns import key_column
+from stepmeans.plots.map_picture import Picture
+from stepmeans.plots.overlay import Overlay
+from stepmeans.plots.palette import LIGHT
+
+_MOST_NAMED = 20
+_CLEARANCE = 16  # Pixels: a centroid's disc may sit on the row.
+
+
+class RowNames(Overlay):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ink = LIGHT
+        self.names: dict[tuple[float, float], list[str]] = {}
+
+    def name_rows(self, picture: Picture | None) -> None:
+        self.names = defaultdict(list)
+        if picture and len((fit := picture.frame.fit).rows) <= _MOST_NAMED:
+            key = key_column(fit.table, fit.recipe)
+            for row, x, y in zip(fit.rows.tolist(), *picture.xy.tolist(), strict=True):
+                self.names[x, y].append(key.cell(row) if key else str(row + 1))
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        to_device, metrics, taken = painter.transform(), painter.fontMetrics(), list[QRectF]()
+        view = to_device.mapRect(self.boundingRect())
+        painter.resetTransform()
+        painter.setPen(QColor(self.ink.muted))
+        for (x, y), names in self.names.items():
+            text = metrics.elidedText(" ".join(", ".join(names).split()), Qt.TextElideMode.ElideRight, 90)
+            spot, box = to_device.map(QPointF(x, y)), QRectF(0, 0, metrics.horizontalAdvance(text), metrics.height())
+            for across, down in (1, 0), (-1, 0), (1, -1), (-1, 1):
+                offset = QPointF(across * (_CLEARANCE + box.width() / 2), down * _CLEARANCE)
+                box.moveCenter(spot + offset)
+                if view.contains(box) and not any(box.intersects(other) for other in taken):
+                    taken.append(QRectF(box))
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                    break

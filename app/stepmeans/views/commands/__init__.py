@@ -1,0 +1,1 @@
+"""What the menus do: opening, saving and exporting."""

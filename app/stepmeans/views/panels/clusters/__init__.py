@@ -1,0 +1,1 @@
+"""What the clusters are, and how far they can be trusted."""

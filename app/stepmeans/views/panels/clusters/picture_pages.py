@@ -1,0 +1,91 @@
+"""The pages that are one picture each: centroids, distributions and the silhouette."""
+
+from PySide6.QtWidgets import QScrollArea
+
+from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.recipe.columns import numeric_names
+from stepmeans.analysis.results import traits
+from stepmeans.analysis.results.judging import Silhouette, silhouette_of
+from stepmeans.core.arrays import Floats
+from stepmeans.core.errors import Refusal
+from stepmeans.core.runtime.progress import Progress
+from stepmeans.model.document import Document
+from stepmeans.plots import distributions, heat_map, silhouette_plot
+from stepmeans.views.panels.clusters.page import FitPage, Request, cluster_titles, cut_short
+from stepmeans.views.widgets.controls import STRETCH, Choice, column, holding, row
+from stepmeans.views.widgets.text import label
+
+
+def _centroids(fit: Fit, _: Progress) -> tuple[Floats, Floats]:
+    return traits.standardized_centroids(fit), traits.variance_explained(fit)
+
+
+class CentroidsPage(FitPage):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Comparing centroids")
+        self.plot, self.caption = heat_map.HeatMap(), label(role="muted", wrap=True)
+        inner = column((self.plot, 1), self.caption)
+        inner.addStretch()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(content := holding(inner))
+        content.setAutoFillBackground(False)
+        scroll.viewport().setAutoFillBackground(False)
+        self.set_body(column(scroll))
+
+    def request(self, fit: Fit) -> Request:
+        return (_centroids,)
+
+    def present(self, fit: Fit, found: tuple[Floats, Floats]) -> None:
+        self.plot.show_centroids(fit, *found)
+        cut = f" Only the first {heat_map.MOST_LINES} lines are drawn." * (found[0].shape[1] > heat_map.MOST_LINES)
+        self.caption.setText(heat_map.CAPTION + cut)
+
+
+def _distribution(fit: Fit, name: str | None, progress: Progress) -> traits.Distribution:
+    if name is None:
+        raise Refusal("This table has no column of numbers. The Cross-tab page counts the levels of text.")
+    return traits.distribution(fit, name, progress)
+
+
+class DistributionsPage(FitPage):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Finding distributions")
+        self.column = Choice("Column", letters=20)
+        self.column.chosen.connect(self.invalidate)
+        self.plot, self.caption = distributions.DistributionPlot(), label(role="muted", wrap=True)
+        self.set_body(column(row(label("Column", "muted"), self.column, STRETCH), (self.plot, 1), self.caption))
+
+    def request(self, fit: Fit) -> Request:
+        names = numeric_names(fit.table, fit.recipe.ratios)
+        features = [name for name in fit.space.names if name in names]
+        self.column.set_options((name, name) for name in dict.fromkeys(features + names))
+        return _distribution, self.column.value
+
+    def present(self, fit: Fit, found: traits.Distribution) -> None:
+        self.plot.show_distribution(found, cluster_titles(fit))
+        weighted = f"Weighted by {fit.recipe.row_weight}. " if fit.recipe.row_weight else ""
+        self.caption.setText(weighted + distributions.CAPTION + cut_short(fit.k))
+
+
+def _silhouette(fit: Fit, progress: Progress) -> Silhouette:
+    if found := silhouette_of(fit, progress):
+        return found
+    raise Refusal("A silhouette compares each cluster with the next, so it needs a k of 2 or more.")
+
+
+class SilhouettePage(FitPage):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Measuring silhouettes")
+        self.verdict, self.caption = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.plot = silhouette_plot.SilhouettePlot()
+        self.set_body(column(self.verdict, (self.plot, 1), self.caption))
+
+    def request(self, fit: Fit) -> Request:
+        return (_silhouette,)
+
+    def present(self, fit: Fit, found: Silhouette) -> None:
+        self.plot.show_silhouette(found, cluster_titles(fit))
+        self.verdict.setText(
+            f"The mean silhouette is {'about ' * (not found.exact)}{found.mean:z.2f}: {found.verdict}."
+        )
+        self.caption.setText(f"{silhouette_plot.CAPTION} {found.note}{cut_short(fit.k)}")

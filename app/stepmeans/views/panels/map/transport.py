@@ -1,0 +1,100 @@
+"""The controls that step through the run, and the account of the step on screen."""
+
+from PySide6.QtCore import QMargins, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSlider
+
+from stepmeans.analysis.results.narration import describe_frame
+from stepmeans.data.words import number
+from stepmeans.plots.objective_chart import ObjectiveChart
+from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.controls import STRETCH, Choice, action_button, button, column, named, row
+from stepmeans.views.widgets.panel import Panel
+from stepmeans.views.widgets.style import set_icon
+from stepmeans.views.widgets.text import Line, label
+
+_NEXT = {"assign": "Assign rows", "update": "Update centroids"}
+_AGAIN = "Step from the start"
+
+
+class Transport(Panel):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench.playback.frame_changed)
+        playback = self._playback = workbench.playback
+        self.first, self.back, self.next, self.last, self.play = (
+            workbench.add_action("Run/steps", text, triggered, keys, icon, needs="")
+            for text, triggered, keys, icon in (
+                ("&First step", lambda: playback.go(0), "Alt+Home", "first"),
+                ("&Previous step", lambda: playback.go(playback.index - 1), "Alt+Left", "back"),
+                ("&Next step", lambda: playback.go(playback.index + 1), "Alt+Right", "next"),
+                ("&Last step", lambda: playback.go(playback.last), "Alt+End", "last"),
+                ("Pla&y or pause", playback.toggle_play, "F5", "play"),
+            )
+        )
+        self.next_button = button("", lambda: self._stepping().trigger())
+        self.next_button.setFixedWidth(self.fontMetrics().horizontalAdvance(_AGAIN) + 28)
+        self.speed = Choice("Speed", [(f"{speed:g}×", speed) for speed in (0.5, 1, 2, 4, 16)], letters=1)
+        self.speed.setFixedWidth(self.fontMetrics().horizontalAdvance("0.5×") + 36)
+        self.speed.set_value(1)
+        self.scrubber = named(QSlider(Qt.Orientation.Horizontal), "Step")
+        self.place = label(role="muted")
+        self.place.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 888 of 888"))
+        self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.story, self.figures = Line(role="heading"), label(role="muted")
+        self.figures.setToolTip(
+            "The objective is the sum of squared distances to the centroids.\n"
+            "The within-cluster variation of the actuarial exams is twice that."
+        )
+        self.chart = ObjectiveChart()
+        self.chart.setFixedHeight(2 * self.fontMetrics().height() + 14)
+        self.chart.plotItem.layout.setContentsMargins(0, 0, 0, 0)
+        self.chart.setToolTip("The objective, step by step")
+        for side in "left", "bottom":
+            self.chart.plotItem.hideAxis(side)
+
+        steps = row(
+            action_button(self.first), action_button(self.back), self.next_button, action_button(self.last), spacing=2
+        )
+        controls = row(
+            steps, row(action_button(self.play), self.speed, spacing=2), (self.scrubber, 1), self.place, spacing=12
+        )
+        self.figures.setMinimumWidth(self.fontMetrics().horizontalAdvance("Within-cluster variation 88,888,888"))
+        account = row(column(self.figures, STRETCH), (self.chart, 1), spacing=12)
+        self.setLayout(column(controls, self.story, account, margin=QMargins(12, 8, 12, 6), spacing=4))
+
+        self.speed.chosen.connect(playback.set_speed)
+        self.scrubber.valueChanged.connect(playback.go)
+        playback.moved.connect(self._show_position)
+        self._show_position()
+
+    def refresh(self) -> None:
+        frame = self._playback.frame
+        self.chart.plotItem.setVisible(frame is not None)
+        self.story.setText(describe_frame(frame) if frame else "")
+        if frame is None:
+            self.figures.setText("\n")
+            return
+        objective = frame.objective
+        self.figures.setText(f"Objective {number(objective, 6)}\nWithin-cluster variation {number(2 * objective, 6)}")
+        self.chart.show_run(frame.fit.run, frame.index)
+
+    def _stepping(self) -> QAction:
+        """A run opens at its end, where a dead button would hide that there are steps at all."""
+        return self.next if self._playback.next_kind else self.first
+
+    def _show_position(self) -> None:
+        playback, fit = self._playback, self._playback.document.fit
+        self.scrubber.blockSignals(True)
+        self.scrubber.setMaximum(playback.last)
+        self.scrubber.setValue(playback.index)
+        self.scrubber.blockSignals(False)
+        self.place.setText(f"Step {playback.index + 1:,} of {playback.last + 1:,}" if fit else "")
+        self.next_button.setText(_NEXT.get(playback.next_kind or "", _AGAIN))
+        self.next_button.setToolTip(self._stepping().toolTip())
+        for control in self.next, self.last:
+            control.setEnabled(playback.index < playback.last)
+        for control in self.first, self.back:
+            control.setEnabled(playback.index > 0)
+        for ready in self.play, self.next_button, self.scrubber:
+            ready.setEnabled(playback.last > 0)
+        set_icon(self.play, "pause" if playback.is_playing else "play")

@@ -1,0 +1,1 @@
+"""The model points of the Fit, with the verdict on them."""

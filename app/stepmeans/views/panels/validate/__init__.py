@@ -1,0 +1,1 @@
+"""Testing the clusters: other values of k, other starts, other settings and other rows."""

@@ -1,0 +1,74 @@
+"""How much each multiplier matters."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox
+
+from stepmeans.analysis.results.sensitivity import FACTORS, MOST_ROWS, Curve, sensitivity
+from stepmeans.core.runtime.progress import Progress
+from stepmeans.data.words import percent
+from stepmeans.model.grid import Series
+from stepmeans.model.jobs import Job
+from stepmeans.plots.sensitivity_chart import SensitivityChart
+from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.controls import column, row
+from stepmeans.views.widgets.panel import Panel
+from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.text import label
+
+_TABULATED = (0, 0.5, 0.75, 1.25, 1.5, 2, 3, 4)
+
+
+class SensitivityPage(Panel):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench.document.fit_changed)
+        self._document, self._job = workbench.document, Job(workbench.jobs, "Varying the multipliers")
+        self.curves: list[Curve] = []
+        self._chosen = 0
+        self._drawing = QTimer(self, singleShot=True, interval=100)
+        self.refit = QCheckBox("Let the centroids move")
+        self.note = label(role="muted", wrap=True)
+        self.chart, self.table = SensitivityChart(), TableView("Share of rows that change cluster", most_lines=6)
+        self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.setLayout(column(row((self.note, 1), self.refit), (self.chart, 1), self.table))
+        self.refit.clicked.connect(self.invalidate)
+        self.table.line_chosen.connect(self._choose)
+        self._drawing.timeout.connect(self._draw)
+        self.chart.plotItem.vb.sigResized.connect(lambda: self._drawing.start())
+
+    def refresh(self) -> None:
+        fit, refit, curves = self._document.fit, self.refit.isChecked(), list[Curve]()
+        self._job.cancel()
+        if fit is None:
+            self._take(curves)
+            return
+        how = "Lloyd's algorithm goes on from the final centroids" if refit else "The final centroids are held still"
+        sample = f", on a seeded sample of {MOST_ROWS:,} rows" * (len(fit.rows) > MOST_ROWS)
+        self.note.setText(f"One multiplier at a time. {how}{sample}.")
+
+        def work(progress: Progress) -> list[Curve]:
+            for curve in sensitivity(fit, refit, progress):
+                curves.append(curve)
+                self._job.publish(progress, partial(self._take, curves.copy()))
+            return curves
+
+        self._job.start(work, lambda _: self._draw())
+
+    def _take(self, curves: list[Curve]) -> None:
+        self.curves = curves
+        if not self._drawing.isActive():
+            self._drawing.start()
+
+    def _choose(self, line: int) -> None:
+        self._chosen = line
+        self._draw()
+
+    def _draw(self) -> None:
+        self._drawing.stop()
+        names = [curve.feature for curve in self.curves]
+        shares = np.reshape([curve.shares for curve in self.curves], (-1, len(FACTORS)))
+        self.chart.show_curves(self.curves, names[self._chosen] if self._chosen < len(names) else None)
+        columns = [Series(f"{f:g}×", shares[:, FACTORS.tolist().index(f)], percent) for f in _TABULATED]
+        self.table.show_series([Series("Feature", names, strong=[self._chosen]), *columns])

@@ -1,0 +1,1 @@
+"""The window's frame, and what puts the panels into it."""

@@ -1,0 +1,88 @@
+"""The Help menu."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QTextCursor
+from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
+
+from stepmeans import __version__
+from stepmeans.bundled import manual_page
+from stepmeans.model.grid import Series
+from stepmeans.model.lessons import LESSONS
+from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.controls import STRETCH, button, column, named, row
+from stepmeans.views.widgets.table_view import TableView
+
+_LOCAL_KEYS = (
+    ("On the map: previous or next step", "Left, Right"),
+    ("On the map: first or last step", "Home, End"),
+    ("On the map: play or pause", "Space"),
+    ("On the map: select no row", "Esc"),
+    ("In a table: copy", "Ctrl+C"),
+    ("In the list of clusters: name one", "F2"),
+)
+
+
+def install(workbench: Workbench) -> None:
+    window = workbench.window
+    lessons = window.menus["Help"].addMenu("&Lessons")
+    workbench.place_action("Help/lessons", lessons.menuAction())
+    for lesson in LESSONS:
+        lessons.addAction(lesson.title, partial(workbench.opening.open_lesson, lesson))
+    workbench.add_action("Help/about", "The &method", lambda: _show(window, "The method", _method()), "F1", needs="")
+    workbench.add_action("Help/about", "&Shortcuts", lambda: _show(window, "Shortcuts", _shortcuts(window)), needs="")
+    workbench.add_action("Help/about", "&About Stepmeans", lambda: _about(window), needs="")
+
+
+def _method() -> QWidget:
+    page = named(QTextBrowser(openLinks=False), "The method")
+    page.document().setDocumentMargin(16)
+    page.setMarkdown(manual_page("method.md").read_text("utf-8"))
+    block = page.document().begin()
+    while block.isValid():  # Qt sets Markdown solid, and a style sheet does not reach it.
+        cursor, spaced = QTextCursor(block), block.blockFormat()
+        if not cursor.currentTable():
+            spaced.setTopMargin(22 if spaced.headingLevel() > 1 else 8)
+            spaced.setBottomMargin(8)
+            cursor.setBlockFormat(spaced)
+        block = block.next()
+    page.setMinimumWidth(720)
+    return page
+
+
+def _shortcuts(window: QWidget) -> QWidget:
+    native = QKeySequence.SequenceFormat.NativeText
+    actions = [action for menu in window.menuBar().actions() for action in menu.menu().actions()]  # type: ignore[attr-defined]
+    pairs = [
+        (_name(action), action.shortcut().toString(native)) for action in actions if not action.shortcut().isEmpty()
+    ]
+    names, keys = zip(*pairs, *_LOCAL_KEYS, strict=True)
+    table = TableView("Shortcuts")
+    table.show_series([Series("Action", names), Series("Keys", keys)])
+    table.setMinimumWidth(440)
+    return table
+
+
+def _name(action: QAction) -> str:
+    return action.objectName() or action.text().replace("&", "").rstrip("…")
+
+
+def _show(window: QWidget, title: str, content: QWidget) -> None:
+    dialog = QDialog(window)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(content, row(STRETCH, button("Close", dialog.reject)), margin=12))
+    dialog.resize(dialog.sizeHint().width(), 600)
+    dialog.show()
+
+
+def _about(window: QWidget) -> None:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Stepmeans", f"Stepmeans {__version__}", parent=window)
+    box.setIconPixmap(window.windowIcon().pixmap(64, 64))
+    box.setInformativeText(
+        "Exact k-means clustering for actuaries, one step at a time. It makes no network connection.\n\n"
+        "Free software under the MIT license. It uses Qt through PySide6, under the LGPL version 3."
+    )
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

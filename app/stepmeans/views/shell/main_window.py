@@ -1,0 +1,96 @@
+"""The window's frame. It needs Qt alone, so it is on screen while the numerical libraries are still loading."""
+
+import gc
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from stepmeans.model.jobs import Job, Jobs
+from stepmeans.views.shell.welcome import Welcome
+from stepmeans.views.widgets.controls import Banner, column, holding, icon_button
+
+if TYPE_CHECKING:
+    from stepmeans.views.shell.workbench import Workbench
+
+_WANTED = QSize(1440, 860)
+_HEAVY = (
+    "stepmeans.analysis.fit.fitting",
+    "stepmeans.analysis.fit.projection",
+    "stepmeans.files.read.tables",
+    "stepmeans.files.export.labels",
+)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.jobs = Jobs(self)
+        self.workbench: Workbench | None = None
+        self._waiting: list[Callable[[Workbench], object]] = []
+        self.setWindowTitle("Stepmeans[*]")
+        self.setAcceptDrops(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "Run", "View", "Help")}
+        self.toolbar = self.addToolBar("Toolbar")
+        self.toolbar.setMovable(False)
+        self.toolbar.setIconSize(QSize(16, 16))
+        self.toolbar.setMinimumHeight(34)
+        self.statusBar().setSizeGripEnabled(False)
+
+        self.banner = Banner(icon_button("close", "Dismiss", lambda: self.banner.hide()))
+        self.jobs.refused.connect(self.banner.say)
+        self.welcome = Welcome(self.when_ready)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.setCentralWidget(holding(column(self.banner, (self.pages, 1), margin=QMargins(), spacing=0)))
+
+        geometry = QSettings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(_WANTED))
+            if self.size() != _WANTED:
+                self.setWindowState(Qt.WindowState.WindowMaximized)  # Or its title bar would push it off the screen.
+        self._loading = Job(self.jobs)
+        QTimer.singleShot(0, self, self._load)
+
+    def when_ready(self, use: "Callable[[Workbench], object]") -> None:
+        if self.workbench:
+            use(self.workbench)
+        else:
+            self._waiting.append(use)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()][:1]:
+            # Later, so that a prompt does not hold up the program that the file came from.
+            QTimer.singleShot(0, self, lambda path=path: self.when_ready(lambda workbench: workbench.open_path(path)))
+            event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workbench and not self.workbench.may_discard():
+            event.ignore()
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self.jobs.close()
+        if self.workbench:
+            self.workbench.closing.emit()
+
+    def _load(self) -> None:
+        self._loading.start(lambda _: [importlib.import_module(name) for name in _HEAVY], lambda _: self._furnish())
+
+    def _furnish(self) -> None:
+        from stepmeans.views.shell.assembly import furnish
+
+        self.workbench = furnish(self)
+        if not gc.isenabled():
+            gc.freeze()  # All this lives as long as the window, and would only slow each collection.
+        while self._waiting:
+            self._waiting.pop(0)(self.workbench)

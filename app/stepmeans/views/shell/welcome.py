@@ -1,0 +1,79 @@
+"""What an empty window offers."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon, QPalette
+from PySide6.QtWidgets import QLabel, QWidget
+
+from stepmeans.bundled import resource
+from stepmeans.model.lessons import LESSONS, Lesson
+from stepmeans.views.widgets.controls import STRETCH, button, column, holding, row, rule
+from stepmeans.views.widgets.text import TextRole, label, tip
+
+
+class Welcome(QWidget):
+    def __init__(self, when_ready: Callable[[Callable[[Any], object]], None]) -> None:
+        """`when_ready` calls its argument with the Workbench."""
+        super().__init__()
+        self._when_ready = when_ready
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        logo = QLabel()
+        logo.setPixmap(QIcon(str(resource("icons/stepmeans.svg"))).pixmap(64, 64))
+        title = column(label("Stepmeans", "title"), label("Exact k-means, one step at a time", "muted"), spacing=0)
+        self.open_button = button("Open a table…", lambda: when_ready(lambda w: w.opening.choose()), "primary")
+        self.sample_button = button(
+            "Try the synthetic motor portfolio", lambda: when_ready(lambda w: w.opening.open_sample())
+        )
+        for large in self.open_button, self.sample_button:
+            large.setMinimumHeight(36)
+        self.lesson_buttons = [button(lesson.title, partial(self._open_lesson, lesson), "link") for lesson in LESSONS]
+        self._recent = column(spacing=0)
+        lessons = column(_over_links("Lessons", "heading"), column(*self.lesson_buttons, spacing=0), STRETCH)
+        recent = column(_over_links("Recent", "heading"), self._recent, STRETCH)
+        hint = label(
+            "Or drop a file here: CSV, Excel, Parquet or a saved project. Cells from Excel paste too.", "muted"
+        )
+        card = holding(
+            column(
+                row(logo, title, STRETCH, spacing=16),
+                column(row(self.open_button, self.sample_button, STRETCH), hint, spacing=10),
+                rule(),
+                row((lessons, 1), (recent, 1), spacing=24),
+                spacing=24,
+            )
+        )
+        card.setMinimumWidth(620)
+        layout = column(STRETCH, row(STRETCH, card, STRETCH), STRETCH, margin=24)
+        self.setLayout(layout)
+        self.set_recent([])
+
+    def set_recent(self, paths: Sequence[Path]) -> None:
+        while item := self._recent.takeAt(0):
+            if old := item.widget():
+                old.hide()
+                old.deleteLater()
+        for path in paths[:5]:
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 260)
+            link = button(name, partial(self._open_path, path), "link")
+            link.setToolTip(tip(str(path)))
+            self._recent.addWidget(link)
+        if not paths:
+            self._recent.addWidget(_over_links("Nothing yet", "muted"))
+
+    def _open_lesson(self, lesson: Lesson) -> None:
+        self._when_ready(lambda workbench: workbench.opening.open_lesson(lesson))
+
+    def _open_path(self, path: Path) -> None:
+        self._when_ready(lambda workbench: workbench.open_path(path))
+
+
+def _over_links(text: str, role: TextRole) -> QLabel:
+    """In line with the text of links, which have padding."""
+    words = label(text, role)
+    words.setContentsMargins(7, 4, 0, 0)
+    return words

@@ -1,0 +1,87 @@
+"""Cells and titles, painted straight from their Series. Qt's own painting would call into Python seven times a cell."""
+
+from typing import Any
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QWidget
+
+from stepmeans.model.grid import GridModel, Index
+from stepmeans.plots.palette import cluster_color
+from stepmeans.plots.theme import current_ink
+
+PADDING, SWATCH = 5, 15
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Titles(QHeaderView):
+    def __init__(self, grid: GridModel, parent: QWidget) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self._grid = grid
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height() + 11)
+
+    def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
+        series, ink, metrics = self._grid.series[place], current_ink(), self.fontMetrics()
+        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), QColor(ink.line))
+        text, area = series.title.replace("\n", " "), QRectF(rect).adjusted(PADDING, 0, -PADDING, -1)
+        if self.isSortIndicatorShown() and self.sortIndicatorSection() == place:
+            text = ("↑ " if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else "↓ ") + text
+        inset = SWATCH * (series.cluster is not None)
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) - inset + 1)
+        if not series.is_text:
+            area.setLeft(area.right() - metrics.horizontalAdvance(text) - inset)
+        if series.cluster is not None:
+            _paint_swatch(painter, QPointF(area.left() + 5.5, area.center().y()), series.cluster)
+        painter.setPen(QColor(ink.muted))
+        painter.drawText(area.adjusted(inset, 0, PADDING, 0), LEFT, text)
+
+
+class Cells(QStyledItemDelegate):
+    def __init__(self, grid: GridModel) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        series, line, ink = self._grid.series[index.column()], index.row(), current_ink()
+        area, text = QRectF(option.rect), series.shown(line)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(area, QColor(ink.tint))
+        if (
+            series.bars
+            and text
+            and line not in series.without_bar
+            and not isinstance(value := series.values[line], str)
+        ):
+            low, high = series.bars
+            unit, color = (area.width() - 6) / (high - low or 1), QColor(ink.accent if value >= 0 else ink.warning)
+            color.setAlpha(56)
+            bar = QRectF(
+                area.left() + 3 - low * unit, area.top() + 3, min(max(value, low), high) * unit, area.height() - 6
+            )
+            painter.fillRect(bar.normalized(), color)
+        area.adjust(PADDING, 0, -PADDING, 0)
+        if len(series.swatches):
+            if line < len(series.swatches) and (cluster := series.swatches[line]) is not None:
+                _paint_swatch(painter, QPointF(area.left() + 4.5, area.center().y()), cluster)
+            area.adjust(SWATCH, 0, 0, 0)
+        painter.setFont(bold(option.font) if line in series.strong else option.font)
+        painter.setPen(QColor(ink.text))
+        text = text[:200].replace("\n", " ")
+        elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
+        painter.drawText(area, LEFT if series.is_text else RIGHT, elided)
+
+
+def bold(font: QFont) -> QFont:
+    bold = QFont(font)
+    bold.setWeight(QFont.Weight.DemiBold)
+    return bold
+
+
+def _paint_swatch(painter: QPainter, center: QPointF, cluster: int) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(cluster_color(cluster)))
+    painter.drawEllipse(center, 4.5, 4.5)

@@ -1,0 +1,168 @@
+"""The one table view. Every table in the window copies into Excel."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QLocale, QMimeData, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+)
+from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableView
+
+from stepmeans.core.errors import Refusal
+from stepmeans.model.clipboard import MOST_CELLS, as_text_and_html
+from stepmeans.model.grid import Index, Series
+from stepmeans.model.jobs import Job, Jobs
+from stepmeans.views.widgets.frozen_names import FrozenNames, in_view
+from stepmeans.views.widgets.table_painting import PADDING, SWATCH, bold
+
+_WIDEST, _NARROWEST_NAMES = 240, 68
+_COPIED_AT_ONCE = 5_000
+
+
+class TableView(FrozenNames):
+    """Shows a list of Series. With `most_lines` it is as tall as its lines, up to that many."""
+
+    line_chosen = Signal(int)
+    """By a click or the arrow keys."""
+
+    def __init__(self, name: str, most_lines: int | None = None) -> None:
+        super().__init__()
+        self._most_lines = most_lines
+        self._titles: list[str] = []
+        self._widths: list[int] = []
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        across, down = self.horizontalHeader(), self.verticalHeader()
+        across.setHighlightSections(False)
+        across.setSectionsClickable(False)
+        across.setMinimumSectionSize(24)
+        down.hide()
+        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        down.setMinimumSectionSize(8)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 7)
+        if most_lines:
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.selectionModel().currentRowChanged.connect(self._current_changed)
+        for bar in self.horizontalScrollBar(), self.verticalScrollBar():
+            bar.valueChanged.connect(self._widen_in_view)
+        self.clicked.connect(lambda index: self.line_chosen.emit(index.row()))
+
+    def show_series(self, series: Sequence[Series]) -> None:
+        """Columns only ever widen while the table keeps its shape, so that they hold still as numbers change."""
+        lines, before, self._widths = self.grid.rowCount(), self._widths, []
+        self.grid.set_series(series)  # This can resize the view, when the old widths no longer belong to any column.
+        count = self.grid.rowCount()
+        ends = {*range(min(count, 30)), *range(max(0, count - 3), count)}
+        titles, widths = [column.title for column in series], [self._width(column, ends) for column in series[:60]]
+        same = (titles, lines) == (self._titles, count)
+        self._widths = list(map(max, widths, before)) if same else widths
+        self._titles = titles
+        if len(series) > len(widths):
+            self.horizontalHeader().setDefaultSectionSize(max(widths[-10:]) + 12)
+        self._share_width()
+        self.updateGeometry()
+
+    def copy(self, whole: bool = False) -> None:
+        """The selected block, or everything with its titles."""
+        series, lines, selection = self.grid.series, range(self.grid.rowCount()), self.selectionModel().selection()
+        if not whole and not selection.isEmpty():
+            block = selection.first()
+            whole = (block.height(), block.width()) == (len(lines), len(series))
+            series, lines = series[block.left() : block.right() + 1], range(block.top(), block.bottom() + 1)
+        else:
+            whole = True
+        decimal, cells = QLocale.system().decimalPoint(), len(series) * len(lines)
+
+        def work(_: object = None) -> tuple[str, str]:
+            if cells > MOST_CELLS:
+                raise Refusal(f"That is {cells:,} cells, and {MOST_CELLS:,} can be copied. Export the labels instead.")
+            return as_text_and_html(series, lines, whole, decimal)
+
+        if cells > _COPIED_AT_ONCE and (jobs := self.window().findChild(Jobs)):
+            Job(jobs, "Copying").start(work, _to_clipboard)
+        else:
+            _to_clipboard(work())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy", self.copy)
+        menu.addAction("Copy the whole table", lambda: self.copy(whole=True))
+        menu.popup(event.globalPos())
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def sizeHint(self) -> QSize:
+        if not self._most_lines:
+            return super().sizeHint()
+        lines = min(self.grid.rowCount(), self._most_lines) * self.verticalHeader().defaultSectionSize()
+        bar = self.horizontalScrollBar().sizeHint().height() * (sum(self._fitted_widths()) > self.viewport().width())
+        return QSize(200, lines + self.horizontalHeader().sizeHint().height() + bar + 2 * self.frameWidth())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, min(72, self.sizeHint().height()))
+
+    def _current_changed(self, current: Index) -> None:
+        if current.isValid() and self.hasFocus() and not QGuiApplication.mouseButtons():
+            self.line_chosen.emit(current.row())
+
+    def _fitted_widths(self) -> list[int]:
+        """Spare room is shared out. A first column of text gives way, to spare a scroll bar or show more figures."""
+        spare, widths = self.viewport().width() - sum(self._widths), list(self._widths)
+        if spare >= 0:
+            widths = [width + min(spare // len(widths), 60) for width in widths]
+            if widths and self.grid.series[-1].is_text:
+                widths[-1] += self.viewport().width() - sum(widths)
+            return widths
+        if self.grid.series[0].is_text:
+            room = widths[0] + spare
+            widths[0] = room if room >= _NARROWEST_NAMES else min(widths[0], self.viewport().width() * 2 // 5)
+        return widths
+
+    def _share_width(self) -> None:
+        for place, width in enumerate(self._fitted_widths()):
+            self.setColumnWidth(place, width)
+        if self._most_lines:
+            self.updateGeometry()
+
+    def _widen_in_view(self) -> None:
+        """Only the table's ends were measured, and a number must not be cut short."""
+        lines = in_view(self.verticalHeader(), self.viewport().height())
+        for place in in_view(self.titles, self.viewport().width()):
+            series = self.grid.series[place]
+            if not series.is_text and (width := self._width(series, lines)) > self.columnWidth(place):
+                self.setColumnWidth(place, width)
+                if place < len(self._widths):
+                    self._widths[place] = width
+
+    def _width(self, series: Series, lines: Iterable[int]) -> int:
+        longest = sorted(map(series.shown, lines), key=len)[-5:]  # The most letters need not be the widest.
+        metrics = QFontMetrics(bold(self.font())) if series.strong else self.fontMetrics()
+        widest = max((metrics.horizontalAdvance(text[:80]) for text in longest), default=0)
+        cell = widest + SWATCH * bool(len(series.swatches)) + 2 * PADDING + 1
+        title = (
+            self.fontMetrics().horizontalAdvance(series.title) + SWATCH * (series.cluster is not None) + 2 * PADDING + 1
+        )
+        return min(_WIDEST, max(cell, title, 54 * bool(series.bars)))
+
+
+def _to_clipboard(forms: tuple[str, str]) -> None:
+    data = QMimeData()
+    data.setText(forms[0])
+    data.setHtml(forms[1])
+    QGuiApplication.clipboard().setMimeData(data)

@@ -1,0 +1,63 @@
+"""A clean table loses no row and no feature to the rules for untidy ones, and brings no question."""
+
+import csv
+from itertools import accumulate
+from random import Random
+
+import pytest
+
+from stepmeans.files.read.tables import read_table
+
+NAMES = (
+    "age|Sum insured|Total paid|Max|Mean|Claim count|No. of claims|Year|km|Units|Start capital|Key rate|Paid to date|"
+    "Effective cover|Birth weight|dev12|Q1|Alter|Versicherungssumme|Ancienneté|Edad|Premie"
+)
+LABELS = (
+    "A|B|C|D|E|F|G|H|I|J",
+    "Ann|Bob|Max|Eve|Min|Al|Sue|Jan|May|Nan",
+    "Total Re|Swiss Re|All|Axa|Summit|Allianz|Scor|Zurich|Source Re|Aviva",
+    "NA|EU|APAC|LATAM|ME|AF|UK|US|CA|None",
+    "<18|18-25|26-35|36-45|46-55|56-65|66-75|76+|Unknown|Other",
+    "Smith, J|Lee, K|Note, A|van der Berg, P|Fire: home|Fire: shop|#1 Re|Motor (own)|(none)|In force",
+)
+
+
+def numbers(random, rows):
+    def whole(low, high, unit=1):
+        return [unit * random.randint(low, high) for _ in range(rows)]
+
+    return random.choice(
+        [
+            whole(0, 9),
+            whole(-5, 5),
+            whole(1, 9, 10),
+            whole(1, 9, 100),
+            whole(1, 300, 1000),
+            list(accumulate(whole(1, 5, 100))),
+            [cents / 100 for cents in whole(0, 300_000)],
+        ]
+    )
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_clean_table_is_read_whole(tmp_path, separator):
+    path = tmp_path / "clean.csv"
+    for seed in range(200):
+        random = Random(f"{separator}{seed}")
+        rows, width = random.randint(3, 10), random.randint(1, 5)
+        truth = [numbers(random, rows) for _ in range(width)]
+        # Without a header, a lone column of 1,5 is two columns.
+        names = random.choice(
+            [list("xyzuv"[:width]), random.sample(NAMES.split("|"), width), [] if width > 1 else ["x"]]
+        )
+        columns = [[str(value).replace(".", "," if separator == ";" else ".") for value in each] for each in truth]
+        if random.random() < 0.5:
+            place = random.choice([0, width])
+            columns.insert(place, random.sample(random.choice(LABELS).split("|"), rows))
+            names = names and [*names[:place], "Name", *names[place:]]
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter=separator).writerows(filter(None, [names, *zip(*columns, strict=True)]))
+
+        table, text = read_table(path), path.read_text(encoding="utf-8")
+        assert [column.cells.to_pylist() for column in table.columns] == columns, text
+        assert [c.numbers.tolist() for c in table.columns if c.kind == "number" and not c.set_aside] == truth, text
