@@ -12,6 +12,7 @@ import pytest
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.recipe.recipe import Feature, Measure, Ratio, Recipe
 from stepmeans.analysis.results.choosing_k import score_range
+from stepmeans.data.status import RowCode
 from stepmeans.files.read.tables import read_pasted
 from stepmeans.report.blocks import Paragraph, Report, Section, TableBlock
 from stepmeans.report.formats import report_files
@@ -44,7 +45,7 @@ def test_the_report_holds_what_a_reviewer_needs(qapp, tmp_path):
     fit = make_fit(portfolio(tmp_path / "a.csv"), recipe)
     *_, scoring = score_range(fit.table, recipe, range(2, 4))
     content = page_of(fit, baseline=make_fit(fit.table, recipe.with_k(2)), scoring=scoring)
-    text, gaps = page_text(content), fit.prepared.left_out.counts()["no value in age"]
+    text, gaps = page_text(content), fit.prepared.status.left_out()[RowCode.GAP, "age"]
     for words in (
         "Purpose Monitoring",
         f"Author {MARKUP}",

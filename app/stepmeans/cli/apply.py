@@ -49,7 +49,7 @@ def apply(
             "shares": applied.shares.tolist(),
             "fitted_shares": applied.fitted_shares.tolist(),
             "farther": applied.farther_by_cluster.tolist(),
-            "left_out": labeling.left_out.counts(),
+            "left_out": {str(reason): rows for reason, rows in labeling.status.left_out().items()},
             "unseen": applied.unseen,
             "notes": notes,
         }

@@ -14,6 +14,7 @@ from stepmeans.analysis.model_points.points import settings_of
 from stepmeans.analysis.model_points.saved import model_points
 from stepmeans.analysis.model_points.summary import summarize_points
 from stepmeans.analysis.model_points.totals import tabulate
+from stepmeans.analysis.recipe.columns import key_of
 from stepmeans.cli.compress_options import PointOptions, PointOutputs
 from stepmeans.cli.import_options import with_import_options
 from stepmeans.cli.option_groups import option_group
@@ -24,7 +25,7 @@ from stepmeans.cli.recipe_options import RecipeOptions
 from stepmeans.cli.terminal import JsonFlag, print_json, print_notes, print_table, printable, progress_line
 from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.keys import key_of, match_rows
+from stepmeans.data.keys import match_rows
 from stepmeans.files.export.model_points import assess_points, read_beside
 
 

@@ -54,6 +54,11 @@ def as_text(values: pa.Array) -> pa.Array:
         return strings(["" if value is None else str(value) for value in values.to_pylist()])
 
 
+def number_text(values: pa.Array) -> pa.Array:
+    """Return floats as strings with the fewest digits that read back exactly, and "" for null."""
+    return as_text(values)
+
+
 def text_offsets(cells: pa.Array) -> NDArray[np.int32]:
     """Where each string starts in the array's bytes, and where the last one ends."""
     return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, cells.offset * 4)

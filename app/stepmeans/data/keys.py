@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.data import arrow
@@ -25,18 +24,6 @@ class Matching:
     """For each row of the portfolio, its row in the other table, or -1."""
     by_value: bool
     """Whether some keys are written differently in the two, and were matched as whole numbers."""
-
-
-def key_of(table: Table, recipe: Recipe) -> str | None:
-    """The chosen key, or else the first identifier, or text in the first column, that names every row once.
-
-    Row numbers are never taken: another file has them too, but in its own order.
-    """
-    if recipe.notes.key:
-        return table.column(recipe.notes.key).name
-    likely = [c for c in table.columns if c.set_aside.startswith("identifier") and "row number" not in c.set_aside]
-    likely += [column for column in table.columns[:1] if column.kind == "text"]
-    return next((column.name for column in likely if not key_fault(table, column)), None)
 
 
 def key_fault(table: Table, column: Column, blanks_allowed: bool = False) -> str:

@@ -1,9 +1,8 @@
-"""A table as it was read: every cell's text, and the numbers behind the cells that hold one."""
+"""A table: every cell's text, and the numbers behind the cells that hold one."""
 
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -11,9 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from stepmeans.core.arrays import Floats, Mask
-from stepmeans.core.errors import Refusal
-from stepmeans.data.arrow import blank
+from stepmeans.core.errors import Refusal, UnknownColumn
+from stepmeans.data.arrow import blank, from_numpy, number_text
+from stepmeans.data.column_reasons import ColumnReason
 from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.names import folded, match_name, similar_name
+from stepmeans.data.status import NOT_DATA, RowCode, RowStatus
+from stepmeans.data.words import count, quoted
 
 ColumnKind = Literal["number", "text", "date", "empty"]
 
@@ -22,20 +25,29 @@ ColumnKind = Literal["number", "text", "date", "empty"]
 class Column:
     name: str
     kind: ColumnKind
-    cells: pa.ChunkedArray
-    """Strings as written, never null."""
+    text: pa.ChunkedArray | None
+    """Strings as written, never null. None for numbers that never had a text, such as those of a formula."""
     numbers: Floats | None = None
     """For a column of numbers: finite, or NaN where the cell is missing or the row is not data."""
-    set_aside: str = ""
-    """Why a column of numbers is not a feature by default, such as "identifier: a running count"."""
+    set_aside: ColumnReason | None = None
     stored: pa.ChunkedArray | None = None
-    """The column in its own type, where the file has types (Parquet)."""
+    """The column in its own type, where the file has types."""
+
+    @cached_property
+    def cells(self) -> pa.ChunkedArray:
+        """The text. Where there is none, it is made from the numbers, which takes time on a large table."""
+        if self.text is not None:
+            return self.text
+        assert self.numbers is not None
+        return pa.chunked_array([number_text(from_numpy(self.numbers, np.isnan(self.numbers)))])
 
     def cell(self, row: int) -> str:
+        if self.text is None and self.numbers is not None:
+            return "" if np.isnan(value := self.numbers[row]) else repr(float(value)).removesuffix(".0")
         return str(self.cells[row].as_py())
 
     def missing(self) -> Mask:
-        """Rows without a value. In text only a blank is missing: "NA" may well be a region."""
+        """Return the rows without a value. In text only a blank is missing, since "NA" may well be a region."""
         return blank(self.cells) if self.numbers is None else np.isnan(self.numbers)
 
 
@@ -43,20 +55,24 @@ class Column:
 class Table:
     name: str
     columns: tuple[Column, ...]
-    """Names are unique."""
+    """Their names are unique."""
+    status: RowStatus
     path: Path | None = None
     sha256: str = ""
     pasted: str | None = None
     """The text itself, where it came from no file."""
     choices: ImportChoices = field(default_factory=ImportChoices)
-    not_data: Mapping[int, str] = field(default_factory=dict)
-    """Rows that keep their place but are never analyzed, with the reason: {40: "totals row"}."""
     notes: tuple[str, ...] = ()
-    """Sentences on whatever the reader assumed or set aside."""
+    """Sentences on whatever was assumed or set aside."""
 
     @property
     def row_count(self) -> int:
-        return len(self.columns[0].cells)
+        return len(self.status.places)
+
+    @cached_property
+    def not_data(self) -> dict[int, RowCode]:
+        """The rows that the reader set aside, such as totals. They keep their place but are never analyzed."""
+        return {row: self.status.reason(row).code for row in np.flatnonzero(self.status.has(NOT_DATA)).tolist()}
 
     @property
     def data_row_count(self) -> int:
@@ -64,33 +80,47 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        return [column.name for column in self.columns]
+        return list(self._by_name)
+
+    @property
+    def numeric_names(self) -> list[str]:
+        return [column.name for column in self.columns if column.numbers is not None]
+
+    def has(self, name: str) -> bool:
+        return name in self._by_name or folded(name) in self._folded_names
 
     def column(self, name: str) -> Column:
-        return self.columns[self.names.index(match_name(name, self.names, self.name))]
+        return self._by_name[match_name(name, self._by_name, self.name)]
+
+    def numbers(self, name: str) -> Floats:
+        """Return one number for each row, NaN where there is none. Never write to it."""
+        column = self.column(name)
+        if column.numbers is not None:
+            return column.numbers
+        if column.kind == "empty":
+            return np.full(self.row_count, np.nan)
+        raise Refusal(f"“{column.name}” does not hold numbers. Choose a column that does.")
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _folded_names(self) -> set[str]:
+        return set(map(folded, self._by_name))
 
 
-def folded(name: str) -> str:
-    """Without what a reader takes for no difference: letter case, spacing, and how an accent is encoded."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+def absent_columns(names: Sequence[str], table: Table) -> list[str]:
+    return [name for name in names if not table.has(name)]
 
 
-def match_name(wanted: str, names: Sequence[str], where: str) -> str:
-    """Find a name whatever its letter case or surrounding spaces, unless that is ambiguous."""
-    if wanted in names:
-        return wanted
-    matches = [name for name in names if folded(name) == folded(wanted)]
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise Refusal(f"“{wanted}” could mean {' or '.join(f'“{name}”' for name in matches)}. Type the name exactly.")
-    if close := similar_name(wanted, names):
-        raise Refusal(f"There is no column “{wanted}” in {where}. Did you mean “{close}”?")
-    listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
-    raise Refusal(f"There is no column “{wanted}” in {where}. Choose from: {listed}.")
-
-
-def similar_name(wanted: str, names: Sequence[str]) -> str | None:
-    """What a mistyped name may have meant, in any letter case."""
-    by_folded = {folded(name): name for name in names}
-    return next((by_folded[close] for close in get_close_matches(folded(wanted), by_folded, n=1)), None)
+def require_columns(names: Sequence[str], table: Table) -> None:
+    if absent := absent_columns(names, table):
+        taken = set(map(folded, names))
+        spare = [name for name in table.names if folded(name) not in taken]
+        close = [match for name in absent[:6] if (match := similar_name(name, spare))]
+        raise UnknownColumn(
+            f"{table.name} lacks {count(len(absent), 'column')} that the clusters rest on: {quoted(absent, 20)}. "
+            f"Columns match by name, so add or rename {'it' if len(absent) == 1 else 'them'}."
+            + (f" The file does have {quoted(close)}." if close else "")
+        )

@@ -32,7 +32,7 @@ def data_section(fit: Fit) -> Section:
         choices.as_text and f"{listed(choices.as_text, 20)} read as text",
     ]
     facts = [("File", table.name), ("SHA-256", table.sha256), ("Read as", ", ".join(str(p) for p in reading if p))]
-    reasons = prepared.left_out.counts()
+    reasons = prepared.status.left_out()
     parts = {"Fitted": len(fit.rows) - held_out, "Held out: labeled, but not fitted": held_out}
     parts |= {f"Left out: {reason}": rows for reason, rows in reasons.items()} | {"All rows": table.row_count}
     lines = [[name, f"{rows:,}", percent(rows / table.row_count)] for name, rows in parts.items() if rows]
@@ -40,7 +40,7 @@ def data_section(fit: Fit) -> Section:
         Facts([fact for fact in facts if fact[1]]),
         TableBlock(["Rows", "Number", "Share"], lines, "Every row of the table is accounted for.", total=True),
     ]
-    if notes := [note for note in fit.notes if note not in (*prepared.left_out.notes(), *fit.search_notes)]:
+    if notes := [note for note in fit.notes if note not in (*prepared.status.notes(), *fit.search_notes)]:
         blocks += [Paragraph("What was set aside, changed or assumed:"), Bullets(notes)]
     return Section("Data", blocks)
 

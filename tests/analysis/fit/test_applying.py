@@ -71,7 +71,7 @@ def test_gaps_unseen_levels_and_far_rows_are_counted(rule):
     assert cluster_numbers(applied.labeling) == [1, 2, 2, 1, None, None, None]
     assert applied.farther.tolist() == [False, False, True, True]
     assert applied.unseen == {"Zone": 1}
-    assert applied.labeling.left_out.counts() == {
+    assert {str(reason): rows for reason, rows in applied.labeling.status.left_out().items()} == {
         "no value in Value": 1,
         "Value is zero or negative, so it has no log": 1,
         "no value in Zone": 1,

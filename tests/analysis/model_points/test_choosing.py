@@ -9,7 +9,8 @@ import pytest
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.model_points import saved
 from stepmeans.analysis.model_points.choosing import choose_points
-from stepmeans.analysis.model_points.saved import SavedPoints, model_points, restore_points, save_points
+from stepmeans.analysis.model_points.points import SavedPoints
+from stepmeans.analysis.model_points.saved import model_points, restore_points, save_points
 from stepmeans.analysis.model_points.segments import share_out
 from stepmeans.analysis.recipe.recipe import Ratio
 from stepmeans.core.errors import Canceled, Refusal

@@ -12,6 +12,7 @@ from stepmeans.analysis.recipe.recipe import Feature, Measure, Notes, Ratio, Rec
 from stepmeans.analysis.results import traits
 from stepmeans.analysis.results.cross_tab import MOST_GROUPS, cross_tab
 from stepmeans.analysis.results.profile import Profile, gap_notes
+from stepmeans.data.status import RowCode
 from tests.tables import fit_of, random_table, table_of
 
 FREQUENCY = Measure("claims", "years")
@@ -58,7 +59,7 @@ def test_a_subset_is_its_own_portfolio(fit):
 
 
 def test_a_totals_row_is_not_counted(fit):
-    table = replace(fit.table, not_data={4: "totals row"})
+    table = replace(fit.table, status=fit.table.status.marked(np.array([4]), RowCode.TOTAL))
     assert values(Profile.of_fit(make_fit(table, fit.recipe)).sizes())["years"] == [4, 4, 8]
 
 

@@ -167,7 +167,7 @@ def test_keys_codes_and_dates_are_set_aside_but_keep_their_numbers(name, cells):
 )
 def test_amounts_are_features(name, cells):
     column = read(name, cells).columns[0]
-    assert (column.kind, column.set_aside) == ("number", "")
+    assert (column.kind, column.set_aside) == ("number", None)
 
 
 @pytest.mark.parametrize(

@@ -26,14 +26,14 @@ def refusal_and_share_read(path):
 
 
 def test_too_many_rows_are_refused_from_the_first_blocks(huge, monkeypatch):
-    monkeypatch.setattr(limits, "free_memory", lambda: 10**12)
+    monkeypatch.setattr("stepmeans.core.runtime.memory.free_memory", lambda: 10**12)
     message, share = refusal_and_share_read(huge)
     assert "50,000,000" in message and share < 0.02
 
 
 def test_a_table_that_cannot_fit_unzipped_is_refused_from_the_first_blocks(huge, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 10**9)
-    monkeypatch.setattr(limits, "free_memory", lambda: 2 * 10**9)
+    monkeypatch.setattr("stepmeans.core.runtime.memory.free_memory", lambda: 2 * 10**9)
     message, share = refusal_and_share_read(huge)
     assert "memory" in message and share < 0.02
 

@@ -234,7 +234,7 @@ def test_a_gap_in_a_single_column_keeps_every_row_in_its_place(read, cells, endi
 )
 def test_impossible_choices_are_refused(tmp_path, choices):
     (tmp_path / "book.csv").write_bytes(BOOK.encode())
-    with pytest.raises(Refusal, match=r"separator|not an encoding|no line"):
+    with pytest.raises(Refusal, match=r"Separator cannot|not an encoding|row must be from"):
         read_table(tmp_path / "book.csv", ImportChoices(**choices))
 
 

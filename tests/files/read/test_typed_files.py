@@ -11,7 +11,6 @@ from numpy.testing import assert_array_equal
 
 from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.files import limits
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_table
 from stepmeans.files.write.tables import write_table
@@ -123,7 +122,7 @@ def test_a_value_in_the_far_corner_of_a_sheet_is_refused_before_it_fills_memory(
 
 
 def test_a_far_value_in_an_ods_is_refused_before_it_fills_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "free_memory", lambda: 10**8)
+    monkeypatch.setattr("stepmeans.core.runtime.memory.free_memory", lambda: 10**8)
     far = (
         b'<table:table-row table:number-rows-repeated="200000"><table:table-cell/></table:table-row>'
         b'<table:table-row><table:table-cell table:number-columns-repeated="20"/>'

@@ -116,7 +116,7 @@ class Fit:
             distances,
             self.points.values,
             self.components,
-            prepared.left_out,
+            prepared.status,
             self.cluster_names,
             prepared.held_out,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from stepmeans.analysis.fit.fit import Fit, unmultiplied_components
 from stepmeans.analysis.fit.preparation import Prepared, prepare_rows
 from stepmeans.analysis.fit.space import LARGEST_Z, Space
-from stepmeans.analysis.recipe.columns import levels_of, measure_terms, ratio_by_cluster
+from stepmeans.analysis.recipe.columns import measure_terms, ratio_by_cluster
 from stepmeans.analysis.recipe.recipe import MAX_K, Recipe, Start
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.errors import Refusal
@@ -18,6 +18,7 @@ from stepmeans.core.lloyd.run import Run
 from stepmeans.core.pca import principal_components
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts import search
+from stepmeans.data.levels import levels_of
 from stepmeans.data.table import Table
 from stepmeans.data.words import count, number, percent, quoted
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from stepmeans.core.arrays import Floats, Indices, Labels, Mask
 from stepmeans.core.pca import Components
-from stepmeans.data.status import LeftOut
+from stepmeans.data.status import RowStatus
 from stepmeans.data.table import Table
 
 
@@ -20,7 +20,7 @@ class Labeling:
     z: Floats
     """(n, coordinates) for `components.scores`."""
     components: Components
-    left_out: LeftOut
+    status: RowStatus
     cluster_names: tuple[str, ...]
     """One for each cluster, blank where it has none."""
     held_out: Mask | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from stepmeans.analysis.fit.space import FittedFeature, Space
 from stepmeans.analysis.fit.standardizing import learn_category, learn_number
-from stepmeans.analysis.recipe.columns import Levels, find_ratio, is_category, levels_of, numbers_of
+from stepmeans.analysis.recipe.columns import find_ratio, is_category, numbers_of
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels, Mask
 from stepmeans.core.errors import Refusal
@@ -15,7 +15,8 @@ from stepmeans.core.lloyd.points import ROUNDING, Points, prepare
 from stepmeans.core.pca import Moments, moments
 from stepmeans.core.runtime import threads
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.status import LeftOut
+from stepmeans.data.levels import Levels, levels_of
+from stepmeans.data.status import RowCode, RowStatus
 from stepmeans.data.table import Table
 from stepmeans.data.words import count
 
@@ -34,7 +35,7 @@ class Prepared:
     """(n,) as they stand in the data."""
     held_out: Mask | None
     moments: Moments
-    left_out: LeftOut
+    status: RowStatus
     notes: tuple[str, ...]
     basis: tuple[object, ...]
     """The settings that all this rests on, multipliers apart."""
@@ -82,15 +83,19 @@ def _basis(recipe: Recipe) -> tuple[object, ...]:
 
 def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
     progress.report("Standardizing")
-    left_out = LeftOut(table)
-    sources = []
+    status, sources = table.status, []
     for feature in recipe.enabled:
         progress.check()
-        sources.append(_source(table, recipe, feature, left_out))
-    all_weights = _row_weights(table, recipe, left_out)
-    rows = left_out.kept()
+        sources.append(source := _source(table, recipe, feature))
+        if feature.multiplier and feature.fill == "none":
+            gaps = source.codes < 0 if isinstance(source, Levels) else np.isnan(source)
+            status = status.marked(gaps, RowCode.GAP, feature.name)
+    all_weights = _row_weights(table, recipe)
+    if all_weights is not None:
+        status = status.marked(np.isnan(all_weights), RowCode.GAP, recipe.row_weight or "")
+    rows = status.labeled()
     if not len(rows):
-        reason = max(left_out.counts().items(), key=lambda item: item[1], default=("no rows", 0))[0]
+        reason = status.commonest_reason()
         raise Refusal(f"Every row is left out ({reason}). Switch that feature off, or fill its gaps.")
 
     row_weights = weights = None if all_weights is None else all_weights[rows]
@@ -113,35 +118,24 @@ def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
     read = [f.recode(s) if isinstance(s, Levels) else s for f, s in zip(space.features, sources, strict=True)]
     points = prepare(standardized(space, read, rows, progress), weights, ROUNDING, progress)
 
-    notes = left_out.notes() + [note for _, feature_notes in learned for note in feature_notes]
+    notes = status.notes() + [note for _, feature_notes in learned for note in feature_notes]
     if row_weights is not None and (weightless := int((row_weights == 0).sum())):
         notes.append(f"{count(weightless, 'row')} with a row weight of 0: labeled, but pulling no centroid.")
     if held_out is not None:
         notes.append(f"{count(int(held_out.sum()), 'row')} held out: labeled, but not fitted.")
     spread = moments(points, progress)
-    return Prepared(table, space, rows, points, row_weights, held_out, spread, left_out, tuple(notes), _basis(recipe))
+    return Prepared(table, space, rows, points, row_weights, held_out, spread, status, tuple(notes), _basis(recipe))
 
 
-def _source(table: Table, recipe: Recipe, feature: Feature, left_out: LeftOut) -> Floats | Levels:
-    source: Floats | Levels
+def _source(table: Table, recipe: Recipe, feature: Feature) -> Floats | Levels:
     if is_category(table, recipe.ratios, feature):
         if feature.fill in ("mean", "median"):
             raise Refusal(f"“{feature.name}” is a category and has no {feature.fill}. Make its blanks a level instead.")
-        source = levels_of(table, table.column(feature.name))
-        gaps = source.codes < 0
-    else:
-        source = numbers_of(table, recipe.ratios, feature.name)
-        gaps = np.isnan(source)
-    if feature.multiplier and feature.fill == "none":
-        left_out.add(gaps, gap_reason(feature.name))
-    return source
+        return levels_of(table, table.column(feature.name))
+    return numbers_of(table, recipe.ratios, feature.name)
 
 
-def gap_reason(name: str) -> str:
-    return f"no value in {name}"
-
-
-def _row_weights(table: Table, recipe: Recipe, left_out: LeftOut) -> Floats | None:
+def _row_weights(table: Table, recipe: Recipe) -> Floats | None:
     if recipe.row_weight is None:
         return None
     weights = numbers_of(table, recipe.ratios, recipe.row_weight)
@@ -152,7 +146,6 @@ def _row_weights(table: Table, recipe: Recipe, left_out: LeftOut) -> Floats | No
         )
     if (weights > 1e50).any():
         raise Refusal(f"The row weight “{recipe.row_weight}” holds numbers too large to compute with. Rescale it.")
-    left_out.add(np.isnan(weights), gap_reason(recipe.row_weight))
     return weights
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.fit.preparation import gap_reason
 from stepmeans.analysis.fit.space import FittedFeature, Space
 from stepmeans.analysis.recipe.recipe import Ratio
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.lloyd.nearest import own_distances
 from stepmeans.core.pca import Components
+from stepmeans.data.status import RowCode, RowReason
 from stepmeans.data.words import cluster_title
 
 
@@ -44,7 +44,7 @@ def rule_of(fit: Fit) -> Rule:
 
 def weight_gaps(fit: Fit) -> FittedFeature | None:
     name = fit.recipe.row_weight
-    if name is None or gap_reason(name) not in fit.prepared.left_out.counts():
+    if name is None or RowReason(RowCode.GAP, name) not in fit.prepared.status.reasons:
         return None
     return FittedFeature(name, 0.0, ratio=next((r for r in fit.recipe.ratios if r.name == name), None))
 

@@ -12,11 +12,11 @@ import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import assemble_fit
-from stepmeans.analysis.fit.preparation import Prepared, gap_reason, standardized
+from stepmeans.analysis.fit.preparation import Prepared, standardized
 from stepmeans.analysis.fit.rule import Rule, rule_of
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature, Space
 from stepmeans.analysis.recipe.columns import numbers_of
-from stepmeans.analysis.recipe.recipe import Recipe, Value
+from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.algorithm import run_from_grouping, run_lloyd
@@ -24,8 +24,9 @@ from stepmeans.core.lloyd.points import ROUNDING, prepare
 from stepmeans.core.pca import Components, moments
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts.search import Restart
-from stepmeans.data.status import LeftOut
+from stepmeans.data.status import RowCode
 from stepmeans.data.table import Table
+from stepmeans.data.value import Value
 
 Vector = tuple[float, ...]
 Matrix = tuple[Vector, ...]
@@ -140,17 +141,19 @@ def inconsistency(recipe: Recipe, saved: SavedFit) -> str | None:
 
 def _prepared(table: Table, recipe: Recipe, saved: SavedFit, progress: Progress) -> Prepared:
     progress.report("Standardizing")
-    space, left_out, read = Space(saved.features), LeftOut(table), []
+    space, status, read = Space(saved.features), table.status, []
     for feature in space.features:
         progress.check()
         read.append(values := feature.read(table))
         if feature.multiplier and recipe.feature(feature.name).fill == "none":
-            left_out.add(np.isnan(values) if feature.levels is None else values == -1, gap_reason(feature.name))
+            status = status.marked(
+                np.isnan(values) if feature.levels is None else values == -1, RowCode.GAP, feature.name
+            )
     row_weights = None
     if recipe.row_weight:
         row_weights = numbers_of(table, recipe.ratios, recipe.row_weight)
-        left_out.add(np.isnan(row_weights), gap_reason(recipe.row_weight))
-    rows = left_out.kept()
+        status = status.marked(np.isnan(row_weights), RowCode.GAP, recipe.row_weight)
+    rows = status.labeled()
     if len(rows) != sum(saved.sizes):
         raise Refusal(f"It now has {len(rows):,} usable rows, and had {sum(saved.sizes):,}.")
 
@@ -164,7 +167,7 @@ def _prepared(table: Table, recipe: Recipe, saved: SavedFit, progress: Progress)
     points = points.with_multipliers(space.multipliers)
     # With no basis, a later fit never borrows the saved scaling: it gives what it would give in a fresh start.
     spread = moments(points, progress)
-    return Prepared(table, space, rows, points, row_weights, held_out, spread, left_out, saved.data_notes, ())
+    return Prepared(table, space, rows, points, row_weights, held_out, spread, status, saved.data_notes, ())
 
 
 def _components(saved: SavedFit) -> Components:

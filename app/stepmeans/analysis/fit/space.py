@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stepmeans.analysis.recipe.columns import Levels, levels_of, numbers_of
-from stepmeans.analysis.recipe.recipe import Ratio, Value
+from stepmeans.analysis.recipe.columns import numbers_of
+from stepmeans.analysis.recipe.recipe import Ratio
 from stepmeans.core.arrays import Floats, Labels
+from stepmeans.data.levels import Levels, levels_of
 from stepmeans.data.table import Table
+from stepmeans.data.value import Value
 
 LARGEST_Z = 1e100
 """Below it, sums of squares stay finite."""

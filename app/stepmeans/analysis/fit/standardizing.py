@@ -3,12 +3,12 @@
 import numpy as np
 
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature
-from stepmeans.analysis.recipe.columns import Levels
 from stepmeans.analysis.recipe.recipe import Feature, Limit, Ratio
 from stepmeans.core import scaling
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.core.scaling import Scale
+from stepmeans.data.levels import Levels
 from stepmeans.data.words import count, number
 
 MAX_LEVELS = 100

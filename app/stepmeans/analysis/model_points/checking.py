@@ -28,7 +28,7 @@ class Checker:
         self._wanted = quantities.wanted_columns(table, recipe, points.settings)
         self._is_data: Mask = np.ones(table.row_count, np.bool_)
         self._is_data[list(table.not_data)] = False
-        self._left_out = np.flatnonzero(self._is_data & (points.prepared.left_out.codes > 0))
+        self._left_out = np.flatnonzero(self._is_data & (points.prepared.status.places > 0))
         rows = points.prepared.rows
         self._sample = np.union1d(points.rows, rows[:: len(rows) // _SAMPLE + 1])
         calibrated = quantities.quantities(table, recipe, self._wanted if points.settings.calibrate else ())

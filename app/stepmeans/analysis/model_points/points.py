@@ -7,9 +7,10 @@ import numpy as np
 
 from stepmeans.analysis.fit.preparation import Prepared
 from stepmeans.analysis.model_points.segments import Segments
-from stepmeans.analysis.recipe.recipe import ModelPointSettings, Recipe, Value
+from stepmeans.analysis.recipe.recipe import ModelPointSettings, Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.data.table import Table
+from stepmeans.data.value import Value
 
 
 class SavedPoints(Value, frozen=True):

@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from stepmeans.analysis.fit.preparation import Prepared
-from stepmeans.analysis.recipe.columns import levels_of
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.errors import Refusal
@@ -19,6 +18,7 @@ from stepmeans.core.lloyd.run import Run
 from stepmeans.core.runtime import threads
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.core.starts import search
+from stepmeans.data.levels import levels_of
 from stepmeans.data.words import count, quoted
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from stepmeans.analysis.fit.applying import absent_columns, require_columns
 from stepmeans.analysis.fit.space import FittedFeature
 from stepmeans.analysis.recipe.columns import is_category, numbers_of
 from stepmeans.analysis.recipe.recipe import Feature, Measure, Ratio, Recipe
 from stepmeans.core.errors import Refusal
-from stepmeans.data.table import Table
+from stepmeans.data.table import Table, absent_columns, require_columns
 
 
 def recipe_for(table: Table, recipe: Recipe, fitted: Sequence[FittedFeature], same_data: bool = False) -> Recipe:

@@ -1,25 +1,16 @@
 """A Table's columns, derived ones included, as numbers or as levels."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
 from stepmeans.analysis.recipe.recipe import Feature, Measure, Ratio, Recipe
 from stepmeans.core.arrays import Floats, Labels
 from stepmeans.core.errors import Refusal
-from stepmeans.data.arrow import to_numpy
-from stepmeans.data.table import Column, Table, match_name
-
-
-@dataclass(frozen=True, eq=False)
-class Levels:
-    names: tuple[str, ...]
-    """Sorted: by value if all are numbers, otherwise as text."""
-    codes: Labels
-    """For each row of the Table, its place in `names`; -1 for a blank cell or a row that is not data."""
+from stepmeans.data.column_reasons import IDENTIFIERS, KEYS
+from stepmeans.data.keys import key_fault
+from stepmeans.data.names import match_name
+from stepmeans.data.table import Column, Table
 
 
 def column_names(table: Table, ratios: Sequence[Ratio]) -> list[str]:
@@ -56,34 +47,6 @@ def is_category(table: Table, ratios: Sequence[Ratio], feature: Feature) -> bool
     if find_ratio(ratios, feature.name):
         return False
     return feature.category or table.column(feature.name).kind in ("text", "date")
-
-
-def levels_of(table: Table, column: Column) -> Levels:
-    encoded = pc.utf8_trim_whitespace(column.cells).dictionary_encode().combine_chunks()
-    found: list[str] = encoded.dictionary.to_pylist()
-    codes = to_numpy(encoded.indices).copy()
-    codes[list(table.not_data)] = len(found)
-    present = np.flatnonzero(np.bincount(codes, minlength=len(found) + 1)[:-1])
-    keys: dict[int, tuple[float, str]] = {index: (0.0, found[index]) for index in present.tolist() if found[index]}
-    if column.numbers is not None:
-        values = np.empty(len(found) + 1)
-        values[codes] = column.numbers
-        keys = {index: key for index in keys if (key := _code_key(found[index], float(values[index])))}
-    names: dict[tuple[float, str], str] = {}
-    for index in sorted(keys, key=lambda index: (keys[index], len(found[index]), found[index])):
-        names.setdefault(keys[index], found[index])
-    ranks = {key: rank for rank, key in enumerate(names)}
-    places = np.full(len(found) + 1, -1, np.int32)
-    places[list(keys)] = [ranks[key] for key in keys.values()]
-    return Levels(tuple(names.values()), places[codes])
-
-
-def _code_key(text: str, value: float) -> tuple[float, str] | None:
-    """Among numeric codes, 1 and 1.0 are one level, 01 and 2A are their own, and NA is a gap."""
-    if math.isnan(value):
-        return (math.inf, text) if text.isalnum() and not text.isalpha() else None
-    padded = len(text) > 1 and text[0] == "0" and text[1].isdigit()
-    return value, text if padded or abs(value) >= 1e15 else ""
 
 
 def measure_terms(
@@ -143,7 +106,7 @@ def key_column(table: Table, recipe: Recipe) -> Column | None:
     """The column that names a row: the chosen one, or else the first identifier, or else a first column of text."""
     if recipe.notes.key in table.names:
         return table.column(recipe.notes.key or "")
-    identifiers = (column for column in table.columns if column.set_aside.startswith("identifier"))
+    identifiers = (column for column in table.columns if column.set_aside in IDENTIFIERS)
     return next(identifiers, table.columns[0] if table.columns[0].kind == "text" else None)
 
 
@@ -159,3 +122,15 @@ def without_ratio(recipe: Recipe, name: str) -> Recipe:
         row_weight=None if recipe.row_weight == name else recipe.row_weight,
         order_by=recipe.order_by if survives(recipe.order_by) else None,
     ).with_notes(measures=tuple(filter(survives, recipe.notes.measures)))
+
+
+def key_of(table: Table, recipe: Recipe) -> str | None:
+    """The chosen key, or else the first identifier, or text in the first column, that names every row once.
+
+    Row numbers are never taken: another file has them too, but in its own order.
+    """
+    if recipe.notes.key:
+        return table.column(recipe.notes.key).name
+    likely = [c for c in table.columns if c.set_aside in KEYS]
+    likely += [column for column in table.columns[:1] if column.kind == "text"]
+    return next((column.name for column in likely if not key_fault(table, column)), None)

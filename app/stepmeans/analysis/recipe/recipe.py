@@ -1,12 +1,11 @@
 """Everything that the user can set. A Recipe is a plain immutable value: undo is only an earlier one."""
 
 import math
-from typing import Any, Literal, Self
-
-from msgspec import Struct, structs
+from typing import Any, Literal
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.scaling import Scale
+from stepmeans.data.value import Value
 
 MAX_K = 10_000
 MAX_RESTARTS = 10_000
@@ -14,11 +13,6 @@ MAX_MULTIPLIER = 1e15
 
 StartKind = Literal["k-means++", "random-rows", "random-grouping", "centroids", "grouping"]
 Fill = Literal["none", "mean", "median", "own-level"]
-
-
-class Value(Struct, frozen=True, forbid_unknown_fields=True):
-    def but(self, **changes: Any) -> Self:
-        return structs.replace(self, **changes)
 
 
 class Limit(Value, frozen=True):

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pyarrow.compute as pc
 
-from stepmeans.analysis.recipe.columns import Levels, levels_of
 from stepmeans.analysis.results.profile import Profile
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.core.groups import adjusted_rand, contingency
+from stepmeans.data.levels import Levels, levels_of
 from stepmeans.data.table import Column, Table
 from stepmeans.data.words import number
 

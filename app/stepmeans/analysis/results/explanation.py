@@ -56,7 +56,7 @@ def explain(fit: Fit, row: int, step: int = LAST, multipliers: Floats | None = N
         raise Refusal(f"There is no row {row + 1:,}. Choose one from 1 to {fit.table.row_count:,}.")
     position = fit.position_of(row)
     if position is None:
-        raise Refusal(f"Row {row + 1:,} is left out ({fit.prepared.left_out.reason(row)}), so it has no cluster.")
+        raise Refusal(f"Row {row + 1:,} is left out ({fit.prepared.status.reason(row)}), so it has no cluster.")
     if multipliers is None:
         multipliers = np.array([feature.multiplier for feature in fit.space.features])
     z = fit.points.values[position]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.standardizing import learn_number
-from stepmeans.analysis.recipe.columns import find_ratio, is_category, levels_of, numbers_of
+from stepmeans.analysis.recipe.columns import find_ratio, is_category, numbers_of
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
+from stepmeans.data.levels import levels_of
 from stepmeans.data.table import Table
 from stepmeans.data.words import count, number, percent
 

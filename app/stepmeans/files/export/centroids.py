@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from stepmeans.analysis.fit.applying import as_fitted
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.columns import is_category, levels_of
+from stepmeans.analysis.recipe.columns import is_category
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.errors import Refusal
 from stepmeans.data.arrow import strings
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.table import Column, Table, folded
-from stepmeans.files.read.columns import unique_names
+from stepmeans.data.levels import as_fitted, levels_of
+from stepmeans.data.names import folded, unique_names
+from stepmeans.data.table import Column, Table
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_table, read_with_decimal_of
 from stepmeans.files.wording import listed, quoted

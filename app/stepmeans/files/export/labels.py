@@ -46,7 +46,7 @@ def export_labels(
     if labeling.held_out is not None:
         added["held_out"] = _coded(spread(labeling.held_out.astype(np.int8) + 1, 0), ["", "no", "yes"])
     if len(labeling.rows) < count:
-        added["left_out"] = _coded(labeling.left_out.codes, labeling.left_out.reasons)
+        added["left_out"] = _coded(labeling.status.places, list(map(str, labeling.status.reasons)))
     columns = None if key is None else [key]
     return write_table(path, labeling.table, added, columns=columns, verbatim=verbatim, progress=progress)
 

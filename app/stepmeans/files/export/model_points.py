@@ -13,11 +13,12 @@ from stepmeans.analysis.model_points.checking import Checker
 from stepmeans.analysis.model_points.points import ModelPoints
 from stepmeans.analysis.model_points.saved import model_points
 from stepmeans.analysis.model_points.totals import Totals
+from stepmeans.analysis.recipe.columns import key_of
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data import arrow
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.keys import key_of, match_rows
+from stepmeans.data.keys import match_rows
 from stepmeans.data.table import Table
 from stepmeans.data.words import count
 from stepmeans.files.read.errors import Ambiguous
@@ -102,10 +103,10 @@ def export_map(
 ) -> list[str]:
     """Every row's key, cluster and point's key; without a key, whole rows and the point's row number."""
     check_target(path, _inputs_of(points))
-    table, left_out = points.table, points.prepared.left_out
+    table, status = points.table, points.prepared.status
     labels = np.zeros(table.row_count, np.int32)
     labels[points.prepared.rows] = points.labels
-    absent = left_out.codes > 0
+    absent = status.places > 0
     clusters = arrow.from_numpy(labels, absent)
     added: dict[str, pa.Array] = {"cluster": arrow.from_numpy(labels + 1, absent)}
     if key:
@@ -113,5 +114,5 @@ def export_map(
     else:
         added["model_point_row"] = arrow.from_numpy(points.rows + 1).take(clusters)
     if absent.any():
-        added["left_out"] = arrow.strings(left_out.reasons).take(arrow.from_numpy(left_out.codes))
+        added["left_out"] = arrow.strings(list(map(str, status.reasons))).take(arrow.from_numpy(status.places))
     return write_table(path, table, added, columns=[key] if key else None, verbatim=verbatim, progress=progress)

@@ -14,10 +14,11 @@ import msgspec
 from stepmeans import __version__
 from stepmeans.analysis.fit.saved_fit import SavedFit, inconsistency
 from stepmeans.analysis.model_points.points import SavedPoints
-from stepmeans.analysis.recipe.recipe import Recipe, Value
+from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.table import Table
+from stepmeans.data.value import Value
 
 FORMAT = "Stepmeans project"
 VERSION = 1

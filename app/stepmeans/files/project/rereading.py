@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from stepmeans.analysis.fit.applying import absent_columns
 from stepmeans.analysis.fit.rule import needed_columns, source_columns
 from stepmeans.analysis.fit.space import FittedFeature, Space
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.table import Table
+from stepmeans.data.table import Table, absent_columns
 from stepmeans.files.project.file_format import Source
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_table, sha256_of

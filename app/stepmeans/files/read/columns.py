@@ -1,7 +1,6 @@
 """From a grid of cells to named columns of numbers, dates and text."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +11,10 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data import words
 from stepmeans.data.arrow import blank, take
-from stepmeans.data.table import Column, ColumnKind, Table, match_name
+from stepmeans.data.column_reasons import ColumnReason
+from stepmeans.data.names import match_name, unique_names
+from stepmeans.data.status import RowCode, RowStatus
+from stepmeans.data.table import Column, ColumnKind, Table
 from stepmeans.files.parallel import in_order, pieces
 from stepmeans.files.read.cell_forms import form_of, units_of
 from stepmeans.files.read.decimal_marks import gather_evidence, settle_decimals
@@ -35,22 +37,6 @@ class _Draft:
     currencies: frozenset[str] = frozenset()
 
 
-def unique_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """Number the names that repeat, or are `taken`, in any letter case: premium, premium_2."""
-    wanted, used = list(wanted), {name.casefold() for name in taken}
-    reserved = {name.casefold() for name in wanted}
-    copies: Counter[str] = Counter()
-    names = []
-    for base in wanted:
-        name = base
-        while name.casefold() in used or (name != base and name.casefold() in reserved):
-            copies[base] += 1
-            name = f"{base}_{copies[base] + 1}"
-        used.add(name.casefold())
-        names.append(name)
-    return names
-
-
 def interpret(grid: Grid, title: str, progress: Progress) -> Table:
     notes = list(grid.notes)
     drafts = _draft(grid, _name_columns(grid, notes), title, progress)
@@ -62,20 +48,22 @@ def interpret(grid: Grid, title: str, progress: Progress) -> Table:
     for done, _ in enumerate(parsing, 1):
         progress.report("Reading numbers", done / len(numeric))
 
-    not_data = dict.fromkeys(_repeated_headers(numeric), "repeated header")
+    not_data = dict.fromkeys(_repeated_headers(numeric), RowCode.REPEATED_HEADER)
     if not grid.choices.keep_totals:
         texts = [draft.source.cells for draft in drafts if draft.kind != "number" or len(draft.strays)]
         amounts = [draft.numbers for draft in numeric]
         totals = find_totals(texts, amounts, progress)
-        not_data |= dict.fromkeys(totals, "totals row")
+        not_data |= dict.fromkeys(totals, RowCode.TOTAL)
         if counts_twice(totals, amounts):
             notes.append(
                 "The rows add up to a multiple of their total, so some seem to be subtotals, and these count as data. "
                 "In a pivot table, switch the subtotals off."
             )
-    for reason in dict.fromkeys(not_data.values()):
-        rows = [f"{row + 1:,}" for row, why in not_data.items() if why == reason]
-        subject = f"Row {rows[0]} is a {reason}" if len(rows) == 1 else f"Rows {listed(rows)} are {reason}s"
+    status = RowStatus.in_use(grid.row_count)
+    for code in dict.fromkeys(not_data.values()):
+        status = status.marked(np.array([row for row, why in not_data.items() if why == code]), code)
+        rows = [f"{row + 1:,}" for row, why in not_data.items() if why == code]
+        subject = f"Row {rows[0]} is a {code}" if len(rows) == 1 else f"Rows {listed(rows)} are {code}s"
         notes.append(f"{subject}, not data.")
 
     skipped = np.fromiter(not_data, np.int64, len(not_data))
@@ -88,19 +76,19 @@ def interpret(grid: Grid, title: str, progress: Progress) -> Table:
     columns = []
     for draft in drafts:
         progress.check()
-        reason = ""
+        reason = None
         if draft.kind == "number" and not draft.forced:
             if draft.name in results:
-                reason = "from an earlier clustering"
+                reason = ColumnReason.EARLIER_RESULT
             elif grid.choices.header_row != 0 and _is_jotting(draft):
-                reason = "beside the table: it has no name and is mostly blank"
+                reason = ColumnReason.BESIDE_THE_TABLE
             else:
                 reason = reason_to_set_aside(
                     draft.name, draft.source.cells, draft.numbers, unnamed=unnamed and draft is drafts[0], alone=alone
                 )
         columns.append(_finish(draft, reason, notes))
     choices = replace(grid.choices, decimal=decimal)
-    return Table(title, tuple(columns), choices=choices, not_data=dict(sorted(not_data.items())), notes=tuple(notes))
+    return Table(title, tuple(columns), status, choices=choices, notes=tuple(notes))
 
 
 def _is_jotting(draft: _Draft) -> bool:
@@ -205,7 +193,7 @@ def _name_strays(draft: _Draft) -> str:
     )
 
 
-def _finish(draft: _Draft, reason: str, notes: list[str]) -> Column:
+def _finish(draft: _Draft, reason: ColumnReason | None, notes: list[str]) -> Column:
     cells, stored = draft.source.cells, draft.source.stored
     if draft.kind == "text" and not draft.forced and (units := units_of(draft.sample)):
         notes.append(

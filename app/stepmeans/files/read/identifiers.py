@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from stepmeans.core.arrays import Floats
 from stepmeans.data.arrow import matches, take
+from stepmeans.data.column_reasons import ColumnReason
 
 
 def _words(text: str) -> frozenset[str]:
@@ -37,16 +38,18 @@ _WHEN = _words("as at on since before after until by per")
 _SAMPLE = 2000
 
 
-def reason_to_set_aside(name: str, cells: pa.ChunkedArray, numbers: Floats, *, unnamed: bool, alone: bool) -> str:
-    """Why this column should not start as a feature, or "".
+def reason_to_set_aside(
+    name: str, cells: pa.ChunkedArray, numbers: Floats, *, unnamed: bool, alone: bool
+) -> ColumnReason | None:
+    """Why this column should not start as a feature, or None.
 
     `unnamed`: it is first and has no heading, as R and pandas write row numbers. `alone`: no other is numeric.
     """
     words = _split(name)
     if words[:2] in (["count", "of"], ["anzahl", "von"]):
-        return ""  # A pivot table counts the keys.
+        return None  # A pivot table counts the keys.
     if words and (words[-1] in _KEYS or _is_compound(words[-1], _KEYS)):
-        return "identifier: by its name"
+        return ColumnReason.IDENTIFIER_NAME
     rows = np.arange(0, len(numbers), max(1, len(numbers) // _SAMPLE))
     if np.isnan(numbers[rows]).all():
         rows = np.flatnonzero(~np.isnan(numbers))[:_SAMPLE]
@@ -54,25 +57,25 @@ def reason_to_set_aside(name: str, cells: pa.ChunkedArray, numbers: Floats, *, u
     sample = numbers[rows]
     quantity = not _QUANTITIES.isdisjoint(words)
     if not len(sample) or sample.min() < 0:
-        return ""
+        return None
     if _is_date(words, sample, quantity):
-        return "date: written as a number"
+        return ColumnReason.DATE
     if (sample != np.floor(sample)).any():
-        return ""
+        return None
     distinct = len(set(sample.tolist())) == len(sample)
     if reason := _by_name(words, distinct, quantity):
         return reason
     if quantity:
-        return ""
+        return None
     if reason := _by_digits(take(cells, rows), sample):
         return reason
     if alone or not distinct:
-        return ""
+        return None
     if unnamed or name == "...1":
-        return "identifier: row numbers"
+        return ColumnReason.ROW_NUMBERS
     # A short 1, 2, 3 under a name such as x is an exam question.
     symbol = re.fullmatch(r"[a-z]|(?:[a-z]|column|feature|var|variable)[ _]?[0-9]+", name, re.IGNORECASE)
-    return "identifier: a running count" if _is_running_count(numbers, 20 if symbol else 6) else ""
+    return ColumnReason.RUNNING_COUNT if _is_running_count(numbers, 20 if symbol else 6) else None
 
 
 def earlier_results(names: list[str]) -> set[str]:
@@ -98,12 +101,12 @@ def _is_compound(word: str, endings: frozenset[str]) -> bool:
     return any(stem in _THINGS or stem.removesuffix("s") in _THINGS for stem in stems)
 
 
-def _by_name(words: list[str], distinct: bool, quantity: bool) -> str:
+def _by_name(words: list[str], distinct: bool, quantity: bool) -> ColumnReason | None:
     if not words:
-        return ""
+        return None
     first, last = words[0], words[-1]
     if last in _CODES or _is_compound(last, _CODES) or (first in _CODES - {"key"} and not quantity):
-        return "code: by its name"
+        return ColumnReason.CODE_NAME
     others = [word for word in words if word not in _NUMBERINGS]
     numbered = last in _NUMBERINGS or first in ("numero", "numéro", "n°")
     if (
@@ -115,20 +118,20 @@ def _by_name(words: list[str], distinct: bool, quantity: bool) -> str:
         or (distinct and not quantity and (numbered or last.endswith(("nummer", "claimid"))))
         or (distinct and len(words) == 1 and first in _THINGS | _COUNTERS)
     ):
-        return "identifier: by its name"
-    return ""
+        return ColumnReason.IDENTIFIER_NAME
+    return None
 
 
-def _by_digits(cells: pa.Array, sample: Floats) -> str:
+def _by_digits(cells: pa.Array, sample: Floats) -> ColumnReason | None:
     padded = matches(cells, "^ *0[0-9]+ *$")
     one_length = len({len(cell) for cell in cells.to_pylist()}) == 1
     if padded.mean() >= 0.05 or (padded.any() and one_length and sample.max() >= 1000):
-        return "code: it has leading zeros"
+        return ColumnReason.LEADING_ZEROS
     if matches(cells, "^ *[0-9]{16,} *$").mean() > 0.5 or (
         one_length and matches(cells, "^ *[0-9]{11,} *$").all() and (sample % 100).any()
     ):
-        return "identifier: very long digits"
-    return ""
+        return ColumnReason.LONG_DIGITS
+    return None
 
 
 def _is_date(words: list[str], sample: Floats, quantity: bool) -> bool:

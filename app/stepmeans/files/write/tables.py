@@ -12,8 +12,8 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data import words
 from stepmeans.data.arrow import from_numpy, strings
+from stepmeans.data.names import unique_names
 from stepmeans.data.table import Table
-from stepmeans.files.read.columns import unique_names
 from stepmeans.files.wording import quoted
 from stepmeans.files.write.atomic import check_target, replacing
 from stepmeans.files.write.batches import Outgoing

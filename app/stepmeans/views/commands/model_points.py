@@ -82,7 +82,7 @@ class PointActions:
     def _export(self, path: Path, as_map: bool, source: Path | None = None) -> None:
         def write(fit: Fit, progress: Progress) -> list[str]:
             from stepmeans.analysis.model_points.saved import model_points
-            from stepmeans.data.keys import key_of
+            from stepmeans.analysis.recipe.columns import key_of
             from stepmeans.files.export.model_points import export_map, export_points
 
             points, key = model_points(fit, progress), key_of(fit.table, fit.recipe)

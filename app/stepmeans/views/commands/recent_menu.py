@@ -7,9 +7,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from stepmeans.model.recent import forget_files, recent_files, remember_file
+from stepmeans.model.tooltips import tip
 from stepmeans.views.commands.saving import Saving
 from stepmeans.views.shell.workbench import Workbench
-from stepmeans.views.widgets.text import literal, tip
+from stepmeans.views.widgets.text import literal
 
 
 class RecentMenu(QObject):

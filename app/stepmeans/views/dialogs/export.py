@@ -11,11 +11,12 @@ from stepmeans.core.errors import Refusal
 from stepmeans.data.words import count
 from stepmeans.files.export.labels import MOST_SCORES
 from stepmeans.files.write.tables import SHEET_ROWS, check_table_target, csv_marks, suggested_suffix
+from stepmeans.model.tooltips import tip
 from stepmeans.views.dialogs.file_names import KINDS, WRITTEN_TABLES, filters, named_after
 from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import Banner, Choice
 from stepmeans.views.widgets.dialog import FormDialog
-from stepmeans.views.widgets.text import Line, tip
+from stepmeans.views.widgets.text import Line
 
 Write = Callable[[Path, str | None, bool, bool], object]
 """Takes the path, the key or None for all columns, and whether to add scores and to write verbatim."""

@@ -127,7 +127,7 @@ def _series(table: Table) -> list[Series]:
 
     def shown(column: Column, row: int) -> str:
         if row < 0:
-            return column.set_aside.partition(":")[0] or column.kind
+            return (column.set_aside or column.kind).partition(":")[0]
         if column.numbers is None or column.set_aside or row in table.not_data:
             return column.cell(row)
         value = column.numbers[row]
@@ -141,7 +141,7 @@ def _series(table: Table) -> list[Series]:
                 c.name,
                 Lazy(lines, partial(shown, c)),
                 strong={0},
-                tip=c.set_aside,
+                tip=c.set_aside or "",
                 written_numbers=c.kind == "number" and not c.set_aside,
             )
             for c in table.columns

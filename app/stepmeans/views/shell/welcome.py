@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from stepmeans.bundled import resource
 from stepmeans.model.lessons import LESSONS, Lesson
+from stepmeans.model.tooltips import tip
 from stepmeans.views.widgets.controls import STRETCH, button, column, holding, row, rule
-from stepmeans.views.widgets.text import TextRole, label, tip
+from stepmeans.views.widgets.text import TextRole, label
 
 
 class Welcome(QWidget):

@@ -7,9 +7,10 @@ import numpy as np
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.rule import source_columns, weight_gaps
 from stepmeans.analysis.fit.space import FittedFeature
-from stepmeans.analysis.recipe.columns import levels_of, numbers_of
+from stepmeans.analysis.recipe.columns import numbers_of
 from stepmeans.core.arrays import Indices, Labels
 from stepmeans.data.arrow import take
+from stepmeans.data.levels import levels_of
 from stepmeans.data.words import count
 
 MOST_ROWS = 2_000

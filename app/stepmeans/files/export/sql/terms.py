@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from stepmeans.analysis.fit.applying import level_values
 from stepmeans.analysis.fit.rule import source_columns
 from stepmeans.analysis.fit.space import FittedFeature
-from stepmeans.analysis.recipe.columns import levels_of
 from stepmeans.core.arrays import Floats
 from stepmeans.data.arrow import matches, take, to_numpy
+from stepmeans.data.levels import level_values, levels_of
 from stepmeans.data.table import Table
 from stepmeans.files.export.sql.literals import Dialect, double, identifier, text
 

@@ -35,7 +35,7 @@ def read_parquet(path: Path, choices: ImportChoices, progress: Progress, preview
                     break
                 if len(batches) % 16 == 1:
                     limits.check_memory(size * (count / done - 1))
-    except MemoryError:
+    except (MemoryError, Refusal):
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise Refusal(f"The Parquet file is damaged or incomplete ({error}). Export it again.") from error

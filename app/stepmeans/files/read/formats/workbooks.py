@@ -94,6 +94,8 @@ def _opened(path: Path, progress: Progress) -> Iterator[calamine.CalamineWorkboo
         # By its content, since exports often carry the wrong suffix.
         with path.open("rb") as file:
             yield _cancelable(lambda: calamine.CalamineWorkbook.from_filelike(file), progress)
+    except Refusal:
+        raise
     except calamine.PasswordError as error:
         raise Refusal("The workbook is protected by a password. Save a copy without one.") from error
     except (calamine.CalamineError, *_DAMAGED_ARCHIVE) as error:

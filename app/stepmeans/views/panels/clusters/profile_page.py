@@ -15,11 +15,12 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.grid import Series
 from stepmeans.model.jobs import Job
+from stepmeans.model.tooltips import tip
 from stepmeans.views.panels.clusters.page import FitPage, Request, line_titles
 from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, icon_button, row
 from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.table_view import TableView
-from stepmeans.views.widgets.text import Line, label, tip
+from stepmeans.views.widgets.text import Line, label
 
 
 class Found(NamedTuple):

@@ -13,9 +13,10 @@ from stepmeans.analysis.results.comparison import transforms
 from stepmeans.analysis.results.overview import Overview
 from stepmeans.core.errors import Refusal
 from stepmeans.model.document import Document
+from stepmeans.model.tooltips import tip
 from stepmeans.views.panels.features.multiplier_controls import Histogram, MultiplierSlider, NumberBox, Share
 from stepmeans.views.widgets.controls import column, holding, icon_button, named, read_number, row
-from stepmeans.views.widgets.text import Line, label, tip
+from stepmeans.views.widgets.text import Line, label
 
 _INDENT = QMargins(21, 0, 0, 0)
 _KINDS = {"text": "text", "date": "dates", "empty": "empty"}

@@ -12,9 +12,9 @@ from stepmeans.analysis.results.narration import describe_row
 from stepmeans.core.raster import nearest_dot
 from stepmeans.model.jobs import Chaser
 from stepmeans.model.placement import Placement
+from stepmeans.model.tooltips import tip
 from stepmeans.plots.map_picture import Picture
 from stepmeans.views.panels.map.live_map import LiveMap
-from stepmeans.views.widgets.text import tip
 
 _REACH = 9  # Pixels.
 

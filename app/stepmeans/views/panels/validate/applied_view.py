@@ -14,13 +14,14 @@ from stepmeans.files.export.labels import export_labels
 from stepmeans.files.write.atomic import check_target
 from stepmeans.model.grid import Series
 from stepmeans.model.jobs import Chaser, Job
+from stepmeans.model.tooltips import tip
 from stepmeans.plots.new_rows_map import MOST_RINGS, NewRowsMap, Placed, draw_layers
 from stepmeans.views.commands.plot_menu import PlotMenu
 from stepmeans.views.dialogs.file_names import WRITTEN_TABLES, filters, named_after
 from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row
 from stepmeans.views.widgets.table_view import TableView
-from stepmeans.views.widgets.text import Line, label, tip
+from stepmeans.views.widgets.text import Line, label
 
 _MOST_NOTES = 3
 

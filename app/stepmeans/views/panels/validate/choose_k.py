@@ -12,12 +12,13 @@ from stepmeans.analysis.results.score_table import CRITERIA, Criterion
 from stepmeans.model.document import Document
 from stepmeans.model.grid import Series
 from stepmeans.model.k_scores import KScores
+from stepmeans.model.tooltips import tip
 from stepmeans.plots.score_chart import ScoreChart
 from stepmeans.views.widgets.controls import STRETCH, Banner, Choice, Count, button, column, holding, row
 from stepmeans.views.widgets.invitation import invitation
 from stepmeans.views.widgets.panel import LazyPage, Panel
 from stepmeans.views.widgets.table_view import TableView
-from stepmeans.views.widgets.text import Line, label, tip
+from stepmeans.views.widgets.text import Line, label
 
 _CHARTS, _TABLE, _INVITING, _OUTDATING, _WAITING = range(5)
 _CHARTED = ("objective", "silhouette", "stability", "gap", "calinski_harabasz", "davies_bouldin")
