@@ -47,7 +47,9 @@ def string(text: str) -> pa.Scalar:
 
 
 def as_text(values: pa.Array) -> pa.Array:
-    """Values of any type as strings, with "" for null. Floats get the fewest digits that read back exactly."""
+    """Values of any type as strings, with "" for null."""
+    if pa.types.is_float64(values.type):
+        return number_text(values)
     try:
         return pc.coalesce(pc.cast(values, pa.string()), string(""))
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, structs and raw bytes.
@@ -55,8 +57,27 @@ def as_text(values: pa.Array) -> pa.Array:
 
 
 def number_text(values: pa.Array) -> pa.Array:
-    """Return floats as strings with the fewest digits that read back exactly, and "" for null."""
-    return as_text(values)
+    """Return floats as Python writes them, but without a closing ".0", and "" for null."""
+    numbers = to_numpy(pc.coalesce(values, from_numpy(np.ones(1))[0]))
+    sizes = np.abs(numbers)
+    if (
+        sizes.max(initial=0) < 1e16
+        and (numbers == np.rint(numbers)).all()
+        and not np.signbit(numbers[sizes == 0]).any()
+    ):
+        return as_text(pc.cast(values, pa.int64(), safe=False))
+    text = pc.coalesce(pc.cast(values, pa.string()), string(""))
+    # Only in this range does pyarrow agree with Python. It would write 12345678901 with an exponent.
+    other = (sizes >= 1e10) | ((sizes < 1e-4) & (sizes > 0))
+    if not other.any():
+        return text
+    written = strings([repr(number).removesuffix(".0") for number in numbers[other].tolist()])
+    return pc.replace_with_mask(text, from_numpy(other), written)
+
+
+def float_text(numbers: NDArray[np.float64]) -> pa.Array:
+    """Return `number_text` of an array in which NaN is a gap."""
+    return number_text(from_numpy(numbers, np.isnan(numbers)))
 
 
 def text_offsets(cells: pa.Array) -> NDArray[np.int32]:

@@ -69,3 +69,6 @@ class ImportChoices(Value, frozen=True, kw_only=True, omit_defaults=True):
     def check(self) -> None:
         """Refuse what is wrong whatever the file."""
         check_settings(self)
+
+
+UNCHOSEN = ImportChoices()

@@ -9,13 +9,14 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from stepmeans.core.arrays import Floats, Mask
+from stepmeans.core.arrays import Floats, Indices, Mask
 from stepmeans.core.errors import Refusal, UnknownColumn
 from stepmeans.data.arrow import blank, from_numpy, number_text
 from stepmeans.data.column_reasons import ColumnReason
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import folded, match_name, similar_name
 from stepmeans.data.status import NOT_DATA, RowCode, RowStatus
+from stepmeans.data.text_style import TextStyle
 from stepmeans.data.words import count, quoted
 
 ColumnKind = Literal["number", "text", "date", "empty"]
@@ -32,6 +33,8 @@ class Column:
     set_aside: ColumnReason | None = None
     stored: pa.ChunkedArray | None = None
     """The column in its own type, where the file has types."""
+    unreadable: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    """The rows where an error such as #VALUE!, or a stray word, stands in place of a number. NA is neither."""
 
     @cached_property
     def cells(self) -> pa.ChunkedArray:
@@ -64,6 +67,10 @@ class Table:
     choices: ImportChoices = field(default_factory=ImportChoices)
     notes: tuple[str, ...] = ()
     """Sentences on whatever was assumed or set aside."""
+    sheets: tuple[str, ...] = ()
+    """All the sheets of the workbook that it came from."""
+    style: TextStyle | None = None
+    """How the text file that it came from was written."""
 
     @property
     def row_count(self) -> int:

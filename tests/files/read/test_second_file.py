@@ -6,11 +6,13 @@ from stepmeans.analysis.fit.applying import apply_rule
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.rule import rule_of
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
-from stepmeans.core.errors import Refusal
+from stepmeans.data.import_choices import UNCHOSEN, ImportChoices
 from stepmeans.data.keys import match_rows
 from stepmeans.files.export.centroids import read_centroids
-from stepmeans.files.export.model_points import read_beside
-from stepmeans.files.read.tables import read_pasted
+from stepmeans.files.read.beside import read_beside
+from stepmeans.files.read.errors import Ambiguous
+from stepmeans.files.read.tables import read_pasted, read_table
+from tests.files.read.test_typed_files import workbook
 
 RECIPE = Recipe((Feature("level", category=True),), k=2)
 
@@ -51,6 +53,35 @@ def test_keys_match_as_r_and_databases_write_them():
 
 def test_semicolons_do_not_inherit_a_decimal_point(tmp_path):
     (tmp_path / "pv.csv").write_text("id;pv\n1;2.034\n2;950\n")
-    with pytest.raises(Refusal, match="thousands mark"):
-        read_beside(tmp_path / "pv.csv", read_pasted("id,age\n1,30\n2,40\n"))
-    assert read_beside(tmp_path / "pv.csv", read_pasted("id;age\n1;30,5\n2;40\n")).column("pv").numbers[0] == 2034
+    with pytest.raises(Ambiguous, match="thousands mark"):
+        read_beside(tmp_path / "pv.csv", UNCHOSEN, read_pasted("id,age\n1,30\n2,40\n"))
+    assert (
+        read_beside(tmp_path / "pv.csv", UNCHOSEN, read_pasted("id;age\n1;30,5\n2;40\n")).column("pv").numbers[0]
+        == 2034
+    )
+
+
+def test_own_choices_come_first_and_markers_carry_over(tmp_path):
+    (tmp_path / "pv.csv").write_text("id;pv\n1;2.034\n2;-1\n3;-2\n")
+    main = read_pasted("id;age\n1;30,5\n2;40\n", ImportChoices(missing=("-1",)))
+    column = read_beside(tmp_path / "pv.csv", ImportChoices(decimal=".", missing=("-2",)), main).column("pv")
+    assert (column.numbers[0], column.missing().tolist()) == (2.034, [False, True, True])
+
+
+def test_a_workbook_is_read_on_the_sheet_of_the_main_table(tmp_path):
+    first, second = [["pv"], [1], [2]], [["pv"], [7]]
+    main = read_table(workbook(tmp_path / "base.xlsx", Inputs=first, Results=second), ImportChoices(sheet="2"))
+    path = tmp_path / "stress.xlsx"
+    assert read_beside(workbook(path, Inputs=first, RESULTS=second), UNCHOSEN, main).numbers("pv").tolist() == [7]
+    assert read_beside(workbook(path, Only=second), UNCHOSEN, main).choices.sheet == "Only"
+    with pytest.raises(Ambiguous) as caught:
+        read_beside(workbook(path, Up=first, Down=second), UNCHOSEN, main)
+    assert caught.value.choice == "sheet"
+    assert read_beside(path, ImportChoices(sheet="Down"), main).row_count == 1
+
+
+def test_errors_and_stray_words_are_told_from_gaps(tmp_path):
+    cells = [1.5, "#VALUE!", "NA", 2, "pending", None, 3, "#N/A", 4]
+    path = workbook(tmp_path / "book.xlsx", Data=[["pv", "x"], *([cell, 7] for cell in cells)])
+    for table in read_table(path), written("pv", [cell or "" for cell in cells]):
+        assert [column.unreadable.tolist() for column in table.columns] == [[1, 4, 7], []]

@@ -16,8 +16,8 @@ from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.levels import as_fitted, levels_of
 from stepmeans.data.names import folded, unique_names
 from stepmeans.data.table import Column, Table
+from stepmeans.files.read.beside import read_beside
 from stepmeans.files.read.errors import Ambiguous
-from stepmeans.files.read.tables import read_table, read_with_decimal_of
 from stepmeans.files.wording import listed, quoted
 from stepmeans.files.write.tables import Values, write_figures
 
@@ -59,14 +59,12 @@ def _read(path: Path, table: Table, recipe: Recipe) -> Table:
     choices = ImportChoices(keep_totals=True)
     while True:
         try:
-            given = read_table(path, choices)
+            given = read_beside(path, choices, table)
         except Ambiguous as doubt:
-            if getattr(choices, doubt.choice) is not None:
+            if doubt.choice != "header_row" or choices.header_row is not None:
                 raise
-            if doubt.choice == "header_row":
-                choices = replace(choices, header_row=1)
-                continue
-            given = read_with_decimal_of(table, path, choices, doubt)
+            choices = replace(choices, header_row=1)
+            continue
         if given.choices.header_row != 0 or any(_find(given, feature.name) for feature in recipe.enabled):
             return given
         choices = replace(choices, header_row=1)

@@ -21,8 +21,7 @@ from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.keys import match_rows
 from stepmeans.data.table import Table
 from stepmeans.data.words import count
-from stepmeans.files.read.errors import Ambiguous
-from stepmeans.files.read.tables import read_table, read_with_decimal_of, unsettled
+from stepmeans.files.read import beside
 from stepmeans.files.write.atomic import check_target
 from stepmeans.files.write.tables import write_table
 
@@ -33,13 +32,7 @@ Reader = Callable[[Path, Table, Progress], Table]
 
 def read_beside(path: Path, portfolio: Table, progress: Progress = QUIET) -> Table:
     """Another table on the same policies. What it leaves open, such as what 1.250 means, the portfolio settles."""
-    choices = ImportChoices(missing=portfolio.choices.missing)
-    try:
-        return read_table(path, choices, progress)
-    except Ambiguous as ambiguity:
-        if ambiguity.choice != "decimal" or not portfolio.choices.decimal:
-            raise unsettled(path, ambiguity) from None
-        return read_with_decimal_of(portfolio, path, choices, ambiguity, progress)
+    return beside.read_beside(path, ImportChoices(), portfolio, progress)
 
 
 def assess(fit: Fit, progress: Progress = QUIET, read: Reader = read_beside) -> Assessment:

@@ -16,10 +16,11 @@ CURRENCY = (
     r"(?:(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪₦฿￥]|[kK]r\.?|S?Fr\.|Rs\.?|zł|Kč|Ft|lei|RM|Rp"
     r"|EUR|USD|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|ZAR|INR|CNY|HKD|SGD|BRL|MXN|AED|SAR)"
 )
+ERROR = r"(?i)^(?:[+-]?(?:inf|infinity|∞)|#+|#[^ 0-9][^ ]*[!?]|#n/[abd]|#nv|#getting_data|err:[0-9]+|-?1\.#[a-z]+)$"
+"""What a calculation leaves when it fails."""
 MISSING = (
-    r"(?i)^(?:|na|n/a|n\.a\.?|n\.d\.|k\.a\.|nan|-nan|nat|<na>|null|\(null\)|<null>|\\n|none|nil|missing|unknown|tb[acd]"
-    r"|\(blank\)|\?+|\.+|\.[a-z_]|-+|—|[+-]?(?:inf|infinity|∞)|#+|#[^ 0-9][^ ]*[!?]|#n/[abd]|#nv|#getting_data"
-    r"|err:[0-9]+|-?1\.#[a-z]+)$"
+    rf"{ERROR}|^(?:|na|n/a|n\.a\.?|n\.d\.|k\.a\.|nan|-nan|nat|<na>|null|\(null\)|<null>|\\n|none|nil|missing|unknown"
+    r"|tb[acd]|\(blank\)|\?+|\.+|\.[a-z_]|-+|—)$"
 )
 _MONTH = r"(?:jan|feb|fév|mar|mär|apr|avr|ma[iy]|jun|jui|jul|aug|aoû|sep|o[ck]t|nov|d[eé][cz])[a-zéû]*\.?"
 _TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?:[ap]m|z|utc|[+-][0-9:]{2,5})?"

@@ -1,22 +1,24 @@
 """From a grid of cells to named columns of numbers, dates and text."""
 
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data import words
-from stepmeans.data.arrow import blank, take
+from stepmeans.data.arrow import blank, matches, strings, take, to_numpy
 from stepmeans.data.column_reasons import ColumnReason
 from stepmeans.data.names import match_name, unique_names
 from stepmeans.data.status import RowCode, RowStatus
 from stepmeans.data.table import Column, ColumnKind, Table
 from stepmeans.files.parallel import in_order, pieces
-from stepmeans.files.read.cell_forms import form_of, units_of
+from stepmeans.files.read.cell_forms import ERROR, PADDING, form_of, units_of
 from stepmeans.files.read.decimal_marks import gather_evidence, settle_decimals
 from stepmeans.files.read.grid import Grid, GridColumn
 from stepmeans.files.read.identifiers import earlier_results, reason_to_set_aside
@@ -35,6 +37,7 @@ class _Draft:
     numbers: Floats = field(default_factory=lambda: np.empty(0))
     strays: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     currencies: frozenset[str] = frozenset()
+    errors: Indices = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 def interpret(grid: Grid, title: str, progress: Progress) -> Table:
@@ -84,11 +87,15 @@ def interpret(grid: Grid, title: str, progress: Progress) -> Table:
                 reason = ColumnReason.BESIDE_THE_TABLE
             else:
                 reason = reason_to_set_aside(
-                    draft.name, draft.source.cells, draft.numbers, unnamed=unnamed and draft is drafts[0], alone=alone
+                    draft.name, draft.source, draft.numbers, unnamed=unnamed and draft is drafts[0], alone=alone
                 )
         columns.append(_finish(draft, reason, notes))
     choices = replace(grid.choices, decimal=decimal)
-    return Table(title, tuple(columns), status, choices=choices, notes=tuple(notes))
+    style = grid.style
+    if style:
+        names = {draft.source.place: draft.name for draft in drafts}
+        style = dataclasses.replace(style, columns=tuple(map(names.get, range(len(style.columns)))))
+    return Table(title, tuple(columns), status, choices=choices, notes=tuple(notes), sheets=grid.sheets, style=style)
 
 
 def _is_jotting(draft: _Draft) -> bool:
@@ -122,7 +129,7 @@ def _draft(grid: Grid, names: list[str], title: str, progress: Progress) -> list
     drafts = []
     for name, source in zip(names, grid.columns, strict=True):
         progress.check()
-        sample = take(source.cells, rows).to_pylist()
+        sample = source.take(rows).to_pylist()
         forms = Counter(form_of(cell) for cell in sample if cell.strip() not in grid.choices.missing)
         kind: ColumnKind = "number"
         if forms["date"] > forms["word"] + forms["number"]:
@@ -134,7 +141,12 @@ def _draft(grid: Grid, names: list[str], title: str, progress: Progress) -> list
 
 
 def _parse(draft: _Draft, decimal: str, missing: tuple[str, ...], progress: Progress) -> None:
-    count, stored = len(draft.source.cells), draft.source.values
+    count, stored = len(draft.source), draft.source.values
+    if draft.source.text is None and stored is not None:
+        marked = np.isin(stored, parse_numbers(strings(missing), ".").numbers) if missing else np.zeros(0, np.bool_)
+        draft.numbers = stored
+        _blank(draft, np.flatnonzero(marked))
+        return
     numbers = np.empty(count) if stored is None else stored
     stray, percent = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
     for start, cells in pieces(draft.source.cells):
@@ -157,6 +169,16 @@ def _parse(draft: _Draft, decimal: str, missing: tuple[str, ...], progress: Prog
         odd = bare if bare.sum() <= percent.sum() else percent
         numbers[odd], stray[odd] = np.nan, True
     draft.numbers, draft.strays = numbers, np.flatnonzero(stray)
+    gaps = np.flatnonzero(np.isnan(numbers) & ~stray)
+    cells = pc.utf8_trim(draft.source.take(gaps), PADDING)
+    draft.errors = gaps[matches(cells, ERROR) & ~to_numpy(pc.is_in(cells, strings(missing)))]
+
+
+def _blank(draft: _Draft, rows: Indices) -> None:
+    """The cells keep their text, and the file's own values are not written to."""
+    if len(rows):
+        draft.source.text, draft.numbers = draft.source.cells, draft.numbers.copy()
+        draft.numbers[rows] = np.nan
 
 
 def _repeated_headers(numeric: list[_Draft]) -> list[int]:
@@ -165,15 +187,16 @@ def _repeated_headers(numeric: list[_Draft]) -> list[int]:
     for draft in numeric:
         if form_of(draft.source.heading) == "word" and len(draft.strays) < len(draft.numbers):
             candidates = draft.strays[:10_000] if rows is None else rows
-            texts = take(draft.source.cells, candidates).to_pylist()
+            texts = draft.source.take(candidates).to_pylist()
             rows = candidates[[text.strip("\ufeff ") == draft.source.heading.strip() for text in texts]]
     return [] if rows is None else rows.tolist()
 
 
 def _confirm_kind(draft: _Draft, skipped: Indices, notes: list[str]) -> None:
-    draft.numbers[skipped] = np.nan
+    _blank(draft, skipped)
     if len(skipped):
         draft.strays = draft.strays[~np.isin(draft.strays, skipped, kind="table")]
+        draft.errors = np.setdiff1d(draft.errors, skipped)
     good, bad = len(draft.numbers) - np.count_nonzero(np.isnan(draft.numbers)), len(draft.strays)
     if draft.forced or (good > bad and bad <= max(3, (good + bad) / 5)):
         return
@@ -194,16 +217,16 @@ def _name_strays(draft: _Draft) -> str:
 
 
 def _finish(draft: _Draft, reason: ColumnReason | None, notes: list[str]) -> Column:
-    cells, stored = draft.source.cells, draft.source.stored
+    cells, stored = draft.source.text, draft.source.stored
     if draft.kind == "text" and not draft.forced and (units := units_of(draft.sample)):
         notes.append(
             f"{draft.name} was read as text, since its numbers are followed by {listed(list(map(quoted, units)))}. "
             "To use them as numbers, move the unit into the column's name."
         )
     if draft.kind != "number":
-        return Column(draft.name, draft.kind, cells, stored=stored)
+        return Column(draft.name, draft.kind, draft.source.cells, stored=stored, unreadable=draft.errors)
     if len(draft.strays) and not reason:
         notes.append(f"In {draft.name}, what is not a number like the rest counts as missing: {_name_strays(draft)}.")
     if len(draft.currencies) > 1:
         notes.append(f"{draft.name} mixes currencies ({listed(sorted(draft.currencies))}). Nothing was converted.")
-    return Column(draft.name, "number", cells, draft.numbers, reason, stored)
+    return Column(draft.name, "number", cells, draft.numbers, reason, stored, np.union1d(draft.strays, draft.errors))

@@ -49,6 +49,8 @@ class Evidence:
 def gather_evidence(column: GridColumn, sample: list[str], progress: Progress) -> Evidence:
     """Hear the sample, and then as much of the column as it takes to find cells that decide."""
     evidence = Evidence()
+    if column.text is None:
+        return evidence
     if column.values is None:
         evidence.hear(sample)
         if len(sample) == len(column.cells):

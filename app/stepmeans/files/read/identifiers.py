@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from stepmeans.core.arrays import Floats
-from stepmeans.data.arrow import matches, take
+from stepmeans.data.arrow import matches
 from stepmeans.data.column_reasons import ColumnReason
+from stepmeans.files.read.grid import GridColumn
 
 
 def _words(text: str) -> frozenset[str]:
@@ -39,7 +40,7 @@ _SAMPLE = 2000
 
 
 def reason_to_set_aside(
-    name: str, cells: pa.ChunkedArray, numbers: Floats, *, unnamed: bool, alone: bool
+    name: str, source: GridColumn, numbers: Floats, *, unnamed: bool, alone: bool
 ) -> ColumnReason | None:
     """Why this column should not start as a feature, or None.
 
@@ -67,7 +68,7 @@ def reason_to_set_aside(
         return reason
     if quantity:
         return None
-    if reason := _by_digits(take(cells, rows), sample):
+    if reason := _by_digits(source.take(rows), sample):
         return reason
     if alone or not distinct:
         return None

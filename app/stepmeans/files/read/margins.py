@@ -55,7 +55,7 @@ def trim(grid: Grid, progress: Progress) -> None:
     if not keep.all():
         for column in grid.columns:
             progress.check()
-            column.cells = _filtered(column.cells, keep)
+            column.text = _filtered(column.cells, keep)
             if column.values is not None:
                 column.values = column.values[keep]
 

@@ -12,6 +12,7 @@ from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.table import Table
 from stepmeans.files.read.formats.records import LINE
 from stepmeans.files.read.formats.text_blocks import TextBlocks
+from stepmeans.files.read.formats.typed import cell_text
 from stepmeans.files.read.grid import PREVIEW_ROWS
 from stepmeans.files.read.tables import Format, format_of, opened_text, read_pasted, read_table, table_of
 
@@ -59,7 +60,7 @@ class Previewer:
         return preview
 
     def _preview_sheet(self, path: Path, choices: ImportChoices, preview: Preview, progress: Progress) -> None:
-        from stepmeans.files.read.formats.workbooks import cell_text, load_sheet, sheet_grid
+        from stepmeans.files.read.formats.workbooks import load_sheet, sheet_grid
 
         if (sheet := self._sheets.get(choices.sheet)) is None:
             sheet = load_sheet(path, choices.sheet, progress)

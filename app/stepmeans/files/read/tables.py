@@ -16,10 +16,9 @@ import msgspec
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.import_choices import UNCHOSEN, ImportChoices
 from stepmeans.data.table import Table
 from stepmeans.files.read.columns import interpret
-from stepmeans.files.read.errors import Ambiguous as Ambiguous
 from stepmeans.files.read.formats.delimited import read_delimited
 from stepmeans.files.read.grid import Grid
 from stepmeans.files.read.margins import trim
@@ -35,11 +34,10 @@ _SIGNATURES: dict[bytes, Format] = {
     b"\xd0\xcf\x11\xe0": "workbook",
     b"PAR1\x15": "parquet",
 }
-_UNCHOSEN = ImportChoices()
 
 
 def read_table(
-    path: Path, choices: ImportChoices = _UNCHOSEN, progress: Progress = QUIET, *, preview: bool = False
+    path: Path, choices: ImportChoices = UNCHOSEN, progress: Progress = QUIET, *, preview: bool = False
 ) -> Table:
     """With `preview`, only the first rows of text or Parquet are read."""
     choices.check()
@@ -59,24 +57,8 @@ def read_table(
     return replace(table, path=path.absolute(), sha256=sha256)
 
 
-def read_with_decimal_of(
-    first: Table, path: Path, choices: ImportChoices, doubt: Ambiguous, progress: Progress = QUIET
-) -> Table:
-    """Settle a second file's decimal mark by the first, unless its semicolons hint that it comes from elsewhere."""
-    decimal = first.choices.decimal or "."
-    table = read_table(path, msgspec.structs.replace(choices, decimal=decimal), progress)
-    if decimal == "." and table.choices.separator == ";" != first.choices.separator:
-        raise unsettled(path, doubt)
-    return replace(table, notes=(*table.notes, f"Read with the decimal mark of {first.name}."))
-
-
-def unsettled(path: Path, doubt: Ambiguous) -> Refusal:
-    """For a second file, which has no import options of its own."""
-    return Refusal(f"{doubt.question} Save {path.name} as a workbook, which leaves no doubt.")
-
-
 def read_pasted(
-    text: str, choices: ImportChoices = _UNCHOSEN, progress: Progress = QUIET, *, preview: bool = False
+    text: str, choices: ImportChoices = UNCHOSEN, progress: Progress = QUIET, *, preview: bool = False
 ) -> Table:
     if not text.strip():
         raise Refusal("The clipboard is empty. Copy the cells, with their header, and paste again.")

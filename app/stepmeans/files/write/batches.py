@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from stepmeans.core.arrays import Indices
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.arrow import take, whole
+from stepmeans.data.arrow import float_text, take, whole
 from stepmeans.data.table import Column
 
 
@@ -37,3 +37,9 @@ class Outgoing:
     def pick(self, values: pa.ChunkedArray, span: slice) -> pa.Array:
         """The span's part of a column of the input."""
         return whole(values[span]) if self.rows is None else take(values, self.rows[span])
+
+    def text(self, column: Column, span: slice) -> pa.Array:
+        """The span's cells. Numbers without a text get one with a decimal point, for this span alone."""
+        if column.text is None and column.numbers is not None:
+            return float_text(column.numbers[self.source_rows(span)])
+        return self.pick(column.cells, span)

@@ -1,14 +1,17 @@
 """Writing CSV with quotes only where they are needed, and with no text that a spreadsheet would run."""
 
 import codecs
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from stepmeans.core.arrays import Mask
+from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.arrow import (
     as_text,
@@ -21,10 +24,13 @@ from stepmeans.data.arrow import (
     text_offsets,
     whole,
 )
+from stepmeans.data.text_style import TextStyle
 from stepmeans.files.parallel import in_order
+from stepmeans.files.wording import quoted
 from stepmeans.files.write.batches import Outgoing
 from stepmeans.files.write.formula_guard import FORMULA, HARMLESS
 
+_MARKED = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _MAY_START_FORMULA = np.zeros(256, np.bool_)
 _MAY_START_FORMULA[list(b"=+@- \t\r\n")] = True
 
@@ -34,36 +40,77 @@ class CsvWriter:
     separator: str
     decimal: str
     verbatim: bool
+    style: TextStyle | None = None
+    """The input's own, where the file is to look like it."""
+    encoding: str = "utf-8"
 
     def write(self, path: Path, table: Outgoing, progress: Progress) -> int:
         """Return how many cells were given an apostrophe."""
-        names, guarded = self._guarded(strings(table.names))
+        # Without the mark, Excel reads the file in the Windows code page and garbles accents.
+        style = self.style or TextStyle("", "\n", codecs.BOM_UTF8)
+        own = [name for name in style.columns if name is not None]
+        fits = bool(own) and table.names[: len(own)] == own
+        gaps = [at for at, name in enumerate(style.columns) if name is None and fits]
+        if len(table.names) > len(own):  # Further columns take the place of the separators that end a line.
+            gaps = [at for at in gaps if any(style.columns[at:])]
+        names, guarded = self._guarded(strings(table.names[len(own) if fits else 0 :]))
+        header = self._quoted(names).to_pylist()
+        if fits and style.header:
+            header.insert(0, style.header.rstrip(self.separator) if header else style.header)
+        encode = self._encoder(style.byte_order_mark)
         with path.open("wb") as file:
-            # Without the mark, Excel reads the file in the Windows code page and garbles accents.
-            file.write(codecs.BOM_UTF8 + self.separator.join(self._quoted(names).to_pylist()).encode() + b"\n")
-            for lines, count in in_order(lambda span: self._lines(table, span), table.spans(400_000, progress)):
+            file.write(style.byte_order_mark)
+            if style.header is not None or not fits:
+                file.write(encode((self.separator.join(header) + style.line_end).encode()))
+            spans = table.spans(400_000, progress)
+            for lines, count in in_order(lambda span: self._lines(table, span, gaps, style.line_end), spans):
                 progress.check()
-                file.write(lines)
+                file.write(encode(lines))
                 guarded += count
         return guarded
 
-    def _lines(self, table: Outgoing, span: slice) -> tuple[pa.Buffer, int]:
+    def _encoder(self, mark: bytes) -> Callable[[Any], Any]:
+        """The mark is written apart, so the codec must add none."""
+        encoding = _MARKED.get(mark) or codecs.lookup(self.encoding).name.removesuffix("-sig")
+        if encoding == "utf-8":
+            return lambda data: data
+        encoder = codecs.getincrementalencoder(encoding)()
+
+        def encode(data: Any) -> bytes:
+            try:
+                return encoder.encode(bytes(data).decode())
+            except UnicodeEncodeError as error:
+                character = quoted(error.object[error.start])
+                raise Refusal(f"The input's encoding, {encoding}, has no {character}. Export to xlsx.") from error
+
+        return encode
+
+    def _lines(self, table: Outgoing, span: slice, gaps: list[int], line_end: str) -> tuple[pa.Buffer, int]:
         columns, guarded = [], 0
         for column in table.originals:
-            suspect = None if column.numbers is None else np.isnan(column.numbers[table.source_rows(span)])
-            cells, count = self._guarded(table.pick(column.cells, span), suspect)
+            cells = table.text(column, span)
+            if column.text is None:
+                cells = self._with_decimal(cells)
+            else:
+                suspect = None if column.numbers is None else np.isnan(column.numbers[table.source_rows(span)])
+                cells, count = self._guarded(cells, suspect)
+                guarded += count
             columns.append(self._quoted(cells))
-            guarded += count
+        for at in gaps:
+            columns.insert(at, string(""))
         for values in table.added.values():
             cells = as_text(whole(values[span]))
             if pa.types.is_floating(values.type):
-                cells = cells if self.decimal == "." else pc.replace_substring(cells, ".", self.decimal)
+                cells = self._with_decimal(cells)
             elif not pa.types.is_integer(values.type):
                 cells, count = self._guarded(cells)
                 guarded += count
             columns.append(self._quoted(cells))
-        columns[-1] = pc.binary_join_element_wise(columns[-1], string(""), string("\n"))
+        columns[-1] = pc.binary_join_element_wise(columns[-1], string(""), string(line_end))
         return text_bytes(pc.binary_join_element_wise(*columns, string(self.separator))), guarded
+
+    def _with_decimal(self, cells: pa.Array) -> pa.Array:
+        return cells if self.decimal == "." else pc.replace_substring(cells, ".", self.decimal)
 
     def _guarded(self, cells: pa.Array, suspect: Mask | None = None) -> tuple[pa.Array, int]:
         offsets = text_offsets(cells)
@@ -81,6 +128,8 @@ class CsvWriter:
         return pc.if_else(from_numpy(risky), prefixed, cells), int(risky.sum())
 
     def _quoted(self, cells: pa.Array) -> pa.Array:
+        if self.separator == " ":  # Between spaces, an empty cell would vanish.
+            cells = pc.replace_substring_regex(cells, "^$", "NA")
         if not holds_any(cells, f'{self.separator}"\r\n'):
             return cells
         quote = string('"')

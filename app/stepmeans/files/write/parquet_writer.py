@@ -34,6 +34,8 @@ def _type_for(column: Column, progress: Progress) -> pa.DataType:
         return column.stored.type
     if column.numbers is None:
         return pa.string()
+    if column.text is None:
+        return pa.float64()
     integers = floats = True
     for start, cells in pieces(column.cells):
         progress.check()
@@ -55,6 +57,9 @@ def _type_for(column: Column, progress: Progress) -> pa.DataType:
 def _original(table: Outgoing, column: Column, kind: pa.DataType, span: slice) -> pa.Array:
     if column.stored is not None:
         return table.pick(column.stored, span)
+    if column.text is None and column.numbers is not None:
+        numbers = column.numbers[table.source_rows(span)]
+        return from_numpy(numbers, np.isnan(numbers))
     cells = table.pick(column.cells, span)
     if kind == pa.string():
         return cells

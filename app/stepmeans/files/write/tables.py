@@ -49,9 +49,13 @@ def write_table(
     rows: Indices | None = None,
     columns: Sequence[str] | None = None,
     verbatim: bool = False,
+    like_input: bool = False,
     progress: Progress = QUIET,
 ) -> list[str]:
-    """Return notes. `added` has one value for each row that is written; NaN and null are written blank."""
+    """Return notes. `added` has one value for each row that is written; NaN and null are written blank.
+
+    With `like_input`, a text file keeps the header line, separator, encoding and line ends of the one that was read.
+    """
     originals = list(table.columns) if columns is None else [table.column(name) for name in columns]
     names = unique_names(added, [column.name for column in originals])
     notes = [
@@ -64,7 +68,7 @@ def write_table(
     if any(len(values) != count for values in arrays.values()):
         raise ValueError(f"Each added column needs {count} values.")
     outgoing = Outgoing(originals, arrays, None if rows is None else np.asarray(rows, np.int64), count)
-    return notes + write_outgoing(path, outgoing, table, verbatim, progress)
+    return notes + write_outgoing(path, outgoing, table, verbatim, progress, like_input)
 
 
 def write_figures(path: Path, table: Table, columns: Mapping[str, Values]) -> list[str]:
@@ -73,7 +77,9 @@ def write_figures(path: Path, table: Table, columns: Mapping[str, Values]) -> li
     return write_outgoing(path, Outgoing([], arrays, None, len(next(iter(arrays.values())))), table, False, QUIET)
 
 
-def write_outgoing(path: Path, outgoing: Outgoing, table: Table, verbatim: bool, progress: Progress) -> list[str]:
+def write_outgoing(
+    path: Path, outgoing: Outgoing, table: Table, verbatim: bool, progress: Progress, like_input: bool = False
+) -> list[str]:
     """`table` is the input: it is never overwritten, and a CSV follows its marks."""
     check_table_target(path, [table.path], outgoing.row_count, len(outgoing.names))
     guarded = 0
@@ -88,7 +94,12 @@ def write_outgoing(path: Path, outgoing: Outgoing, table: Table, verbatim: bool,
 
                 write_parquet(temporary, outgoing, progress)
             case _:
-                guarded = CsvWriter(*csv_marks(table, path.suffix), verbatim).write(temporary, outgoing, progress)
+                separator, decimal = csv_marks(table, path.suffix)
+                writer = CsvWriter(separator, decimal, verbatim)
+                if like_input and table.style and table.pasted is None:
+                    separator, encoding = table.choices.separator or separator, table.choices.encoding or "utf-8"
+                    writer = CsvWriter(separator, decimal, verbatim, table.style, encoding)
+                guarded = writer.write(temporary, outgoing, progress)
         progress.check()
     if not guarded:
         return []

@@ -37,7 +37,7 @@ def _fill(book: Any, sheet: Any, table: Outgoing, progress: Progress) -> None:
     style = cache(lambda code: book.add_format({"num_format": code}) if code else None)
     bold = book.add_format({"bold": True, "bottom": 1})
     for at, name in enumerate(table.names):
-        sample = table.originals[at].cells[:100].to_pylist() if at < len(table.originals) else [" " * 10]
+        sample = table.text(table.originals[at], slice(100)).to_pylist() if at < len(table.originals) else [" " * 10]
         sheet.set_column(at, at, min(40, max(len(name) + 2, *map(len, sample)) + 2))
         write_text(sheet, 0, at, name, bold)
     sheet.freeze_panes(1, 0)
@@ -63,11 +63,13 @@ def _fill(book: Any, sheet: Any, table: Outgoing, progress: Progress) -> None:
 def _is_code(column: Column) -> bool:
     """Then the whole column is text, since a lookup fails on a mix of text and numbers."""
     unsafe = r"^(?:0[0-9]|[0-9]{16})|[^0-9]"
+    if column.text is None:
+        return False
     return bool(column.set_aside) and any(matches(cells, unsafe).mean() > 0.01 for _, cells in pieces(column.cells))
 
 
 def _originals(table: Outgoing, column: Column, span: slice, as_numbers: bool) -> list[tuple[Any, str]]:
-    texts = table.pick(column.cells, span).to_pylist()
+    texts = table.text(column, span).to_pylist()
     if column.kind == "date":
         return [_date(text) for text in texts]
     if column.numbers is None or not as_numbers:

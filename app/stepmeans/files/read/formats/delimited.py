@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import IO
 
 import numpy as np
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.text_style import TextStyle
 from stepmeans.files import limits
 from stepmeans.files.parallel import in_order
 from stepmeans.files.read.formats.block_parser import BlockParser
@@ -68,16 +69,20 @@ def read_delimited(
             break
     cells = [pa.chunked_array(column, pa.string()) for column in zip(*chunks, strict=True)]
     notes = layout.notes + parser.notes()
+    spans = (text[row.start : after.start] for row, after in pairwise(head) if row.line == layout.choices.header_row)
+    header = next((span.rstrip("\r\n") for span in spans), None)
+    line_end = re.findall("\r\n|\r|\n", text[max(0, body[0].start - 2) :][: 2**19] + "\n")[0]
     if source.encoding == "cp1252" and not choices.encoding:
         notes.append("The text was read in the Windows code page (cp1252).")
     return Grid(
         [
-            GridColumn(name, column if complete else column[:PREVIEW_ROWS])
-            for name, column in zip(parser.headings, cells, strict=True)
+            GridColumn(name, column if complete else column[:PREVIEW_ROWS], place=place)
+            for place, (name, column) in enumerate(zip(parser.headings, cells, strict=True))
         ],
         replace(layout.choices, encoding=source.encoding or ("utf-8" if complete else None)),
         notes,
         complete=complete,
+        style=TextStyle(header, line_end, source.byte_order_mark, (None,) * max(parser.width, len(cells))),
     )
 
 

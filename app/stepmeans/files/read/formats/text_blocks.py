@@ -11,6 +11,7 @@ from stepmeans.data.arrow import as_one_string
 from stepmeans.files.limits import MAX_LINE_BYTES
 
 BLOCK_BYTES = 2**22
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _ENCODING_REMEDY = "Save it as “CSV UTF-8”, or name its encoding with --encoding"
 
 
@@ -21,6 +22,7 @@ class TextBlocks:
         """None while every byte so far has been ASCII."""
         self.size = BLOCK_BYTES
         """Bytes read at a time."""
+        self.byte_order_mark = b""
 
     def __iter__(self) -> Iterator[bytes]:
         try:
@@ -46,6 +48,8 @@ class TextBlocks:
     def _in_utf8(self) -> Iterator[bytes]:
         decoder, first = None, True
         while data := self._file.read(self.size):
+            if first:
+                self.byte_order_mark = next(filter(data.startswith, _MARKS), b"")
             if self.encoding is None and not data.isascii():
                 data += self._file.readline(2**16)
                 self.encoding = _detect(data)

@@ -1,13 +1,11 @@
 """Reading one sheet of a workbook."""
 
-import datetime
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import chain, count, islice
 from pathlib import Path
 from threading import Thread
@@ -21,11 +19,11 @@ from msgspec.structs import replace
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.arrow import strings
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files import limits
 from stepmeans.files.read.cell_forms import form_of
 from stepmeans.files.read.formats.sheet_survey import check_archive, lacks_results, survey_sheet
+from stepmeans.files.read.formats.typed import cell_text, mixed_column
 from stepmeans.files.read.grid import Grid, GridColumn
 from stepmeans.files.read.layout import find_layout, head_length
 from stepmeans.files.wording import listed, quoted
@@ -47,6 +45,11 @@ class Sheet:
     lacks_results: bool
 
 
+def sheet_names(path: Path, progress: Progress) -> list[str]:
+    with _opened(path, progress) as book:
+        return [sheet.name for sheet in _worksheets(book)]
+
+
 def load_sheet(path: Path, wanted: str | None, progress: Progress) -> Sheet:
     with _opened(path, progress) as book:
         sheet, padded = _choose_sheet(path, book, wanted, progress)
@@ -65,25 +68,24 @@ def sheet_grid(sheet: Sheet, choices: ImportChoices, progress: Progress) -> Grid
 
     body, done = chain(head[layout.start :], rows), layout.start
     headings = layout.header or [""] * len(head[0])
-    cells: list[list[pa.Array]] = [[] for _ in headings]
-    values: list[list[np.ndarray]] = [[] for _ in headings]
+    parts: list[list[GridColumn]] = [[] for _ in headings]
     while batch := list(islice(body, max(20, 30_000 // len(headings)))):
         progress.report("Reading", done / sheet.height)
         for at, column in enumerate(zip(*batch, strict=True)):
             progress.check()
-            cells[at].append(strings([cell_text(value) for value in column]))
-            numbers = np.array([value if type(value) in (float, int) else np.nan for value in column], float)
-            values[at].append(np.where(np.isfinite(numbers), numbers, np.nan))
+            parts[at].append(mixed_column("", column))
         done += len(batch)
     columns = [
-        GridColumn(heading, pa.chunked_array(texts), np.concatenate(numbers))
-        for heading, texts, numbers in zip(headings, cells, values, strict=True)
+        GridColumn(name, pa.chunked_array([p.cells.chunk(0) for p in part]), np.concatenate([p.values for p in part]))
+        for name, part in zip(headings, parts, strict=True)
     ]
     others = [quoted(name) for name in sheet.all_names if name != sheet.name]
     notes = [f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}."] if others else []
     if sheet.lacks_results:
         notes.append("Some formulas have no saved result, and count as missing. Save the workbook from Excel.")
-    return Grid(columns, layout.choices, notes + layout.notes, complete=done >= sheet.height)
+    return Grid(
+        columns, layout.choices, notes + layout.notes, complete=done >= sheet.height, sheets=tuple(sheet.all_names)
+    )
 
 
 @contextmanager
@@ -161,7 +163,7 @@ def _rows(sheet: Any, padded: dict[int, dict[int, int]]) -> Iterator[list[Any]]:
             at = column - sheet.start[1]
             if 0 <= at < len(row) and type(row[at]) in (float, int) and row[at] % 1 == 0:
                 row[at] = f"{int(row[at]):0{digits}}"
-        yield row
+        yield [cell.value if type(cell) is calamine.CellError else cell for cell in row]
 
 
 def _stored_rows(sheet: Any) -> Iterator[list[Any]]:
@@ -179,19 +181,3 @@ def _stored_rows(sheet: Any) -> Iterator[list[Any]]:
         if row is None:
             return
         yield row
-
-
-def cell_text(value: Any) -> str:
-    match value:
-        case str():
-            return value
-        case float():
-            text = repr(value).removesuffix(".0")
-            return f"{Decimal(text):f}" if 1e16 <= value < 1e22 else text
-        case bool():
-            return str(value).upper()
-        case datetime.datetime() if value.time() == datetime.time():
-            return str(value.date())
-        case calamine.CellError():
-            return value.value
-    return str(value)
