@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QTextBrowser
 
 import stepmeans
 from stepmeans.model.lessons import LESSONS
-from stepmeans.views.shell.application import make_application
-from stepmeans.views.shell.main_window import MainWindow
+from stepmeans.views.shell.application import make_application, make_window
 from stepmeans.views.widgets.dialog import FormDialog
 
 
@@ -47,18 +46,18 @@ QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(Pat
 
 application = make_application()
 application.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-window = MainWindow()
+window = make_window()
 window.show()
 window.welcome.sample_button.click()
 wait(lambda: window.workbench)
 workbench = window.workbench
-workbench.guards.clear()  # Nobody is here to answer "Save changes?".
+window.may_close = lambda: True  # Nobody is here to answer "Save changes?".
 settle()
 for icon in window.windowIcon(), workbench.actions["Open"].icon():
     assert not icon.pixmap(32, 32).isNull(), "An icon is missing."
 
 for title in [workbench.tabs.tabText(index) for index in range(workbench.tabs.count())]:
-    workbench.show_tab(title)
+    workbench.tabs.show_tab(title)
     settle()
     window.grab()
 

@@ -74,12 +74,12 @@ def record(driver):
 
 def choose_k(driver):
     """As in the tutorial."""
-    driver.workbench.guards.clear()
+    driver.ask_nothing()
     driver.workbench.opening.open_sample()
     driver.settle()
     driver.choose(driver.named("Row weight"), "exposure")
     driver.settle()
-    tab = driver.workbench.show_tab("Choose k")
+    tab = driver.workbench.tabs.show_tab("Choose k")
     driver.click(tab.score_button)
     driver.settle()
     return ImageQt.fromqpixmap(tab.grab()).convert("RGB")

@@ -15,11 +15,12 @@ settings.load_profile("seeded")
 def qapp():
     from PySide6.QtCore import QStandardPaths
 
-    from stepmeans.views.shell.application import make_application
+    from stepmeans.views.shell.application import make_application, process_for_a_window
 
     QStandardPaths.setTestModeEnabled(True)
     application = make_application()
-    yield application
+    with process_for_a_window(application):
+        yield application
     application.clipboard().clear()  # Offscreen, Qt would free copied cells after Python has gone, and crash.
 
 

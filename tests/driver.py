@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
 
-from stepmeans.views.shell.main_window import MainWindow
+from stepmeans.library.outputs import Documents
+from stepmeans.views.shell.application import make_window
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_MS = 180_000  # The first run compiles the kernels.
@@ -15,7 +16,7 @@ class Driver:
         self.qtbot, self.folder = qtbot, folder
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
-        self.window = MainWindow()
+        self.window = make_window()
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1280, 720)
         self.window.show()
@@ -23,14 +24,25 @@ class Driver:
         self.wait(lambda: self.window.workbench is not None)
         self.workbench = self.window.workbench
         self.document, self.playback = self.workbench.document, self.workbench.playback
-        self.map_tab = self.workbench.show_tab("Map")
+        self.map_tab = self.workbench.tabs.show_tab("Map")
         self.map = self.map_tab.view
 
     def close(self):
-        self.workbench.guards.clear()
+        self.ask_nothing()
         self.window.close()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def ask_nothing(self):
+        """Let unsaved work and unfinished exports go without a question."""
+        self.window.may_close = self.workbench.saving.may_discard = lambda: True
+
+    def action(self, text):
+        """The menu entry with this text."""
+        return next(action for action in self.workbench.actions if action.objectName() == text)
+
+    def write_report(self, path):
+        self.workbench.exports.export(Documents(reports=(path,)), "a report")
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -103,4 +115,4 @@ class Driver:
     @staticmethod
     def cells(table):
         """What a table shows, by column title."""
-        return {series.title: [series.shown(i) for i in range(len(series.values))] for series in table.grid.series}
+        return {series.title: [series.shown(i) for i in range(len(series.values))] for series in table.grid.columns}

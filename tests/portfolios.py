@@ -4,10 +4,12 @@ import csv
 
 import numpy as np
 
-from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.recipe import Feature, Limit, Ratio, Recipe, Start
+from stepmeans.analysis.recipe.parts import Limit, Start
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.steps.formula import Formula
 from stepmeans.files.read.tables import read_table
+from tests.tables import fit_table
 
 ODD_NAME = 'it\'s "odd" `x` */ --'
 ODD_LEVELS = ["O'Brien", "a\\", "${x}", "=1+1", "Été", "été", "a  b", "*", "');--", ""]
@@ -59,7 +61,7 @@ def varied_recipe(seed, k=None):
         features,
         k=k or pick(1, 2, 3, 5),
         scale=pick("zscore", "zscore-population", "range", "robust"),
-        ratios=(Ratio("frequency", "claims", "exposure"),),
+        formulas=(Formula.ratio("frequency", "claims", "exposure"),),
         row_weight=pick(None, "exposure"),
         start=pick(
             Start(), Start("random-rows"), Start("random-grouping"), Start() if k else Start("grouping", column="order")
@@ -71,7 +73,7 @@ def varied_recipe(seed, k=None):
 
 
 def varied_fit(folder, seed, k=None, size=120):
-    return make_fit(portfolio(folder / f"portfolio {seed}.csv", seed, size), varied_recipe(seed, k))
+    return fit_table(portfolio(folder / f"portfolio {seed}.csv", seed, size), varied_recipe(seed, k))
 
 
 def tied_fit(folder, k=2):
@@ -79,7 +81,7 @@ def tied_fit(folder, k=2):
     rows = [(round(0.1 + 0.3 * place, 1), 1 - place % 2) for place in range(2 * k - 1)]
     table = read_table(write_rows(folder / "tied.csv", ["x", "weight"], rows))
     start = Start("centroids", {"x": tuple(x for x, weight in rows if weight)})
-    fit = make_fit(table, Recipe((Feature("x", multiplier=0.7),), start=start, row_weight="weight"))
+    fit = fit_table(table, Recipe((Feature("x", multiplier=0.7),), start=start, row_weight="weight"))
     assert fit.run.ties[-1] == k - 1
     return fit
 

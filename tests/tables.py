@@ -3,7 +3,11 @@
 import numpy as np
 
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.defaults import default_recipe
+from stepmeans.analysis.recipe.editing import edit
+from stepmeans.analysis.recipe.parts import Start
+from stepmeans.core.runtime.progress import QUIET
+from stepmeans.files.project.sources import Sources
 from stepmeans.files.read.tables import read_pasted
 
 
@@ -21,4 +25,9 @@ def fit_of(table, multipliers=(), start=None, **settings):
     recipe = default_recipe(table).but(**settings)
     for name, multiplier in dict(multipliers).items():
         recipe = recipe.with_feature(name, enabled=True, multiplier=multiplier)
-    return make_fit(table, recipe.with_centroids(start) if start else recipe)
+    return fit_table(table, edit(recipe, start=Start("centroids", start)) if start else recipe)
+
+
+def fit_table(table, recipe, progress=QUIET, previous=None):
+    """The Fit after the Recipe's data steps."""
+    return make_fit(Sources(table.as_read).after(recipe.steps), recipe, progress, previous)

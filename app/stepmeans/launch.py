@@ -5,7 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from stepmeans.commands import COMMANDS
+from stepmeans.display import has_display
+
+_COMMANDS = ("fit", "choose-k", "apply", "compress")
 
 
 def main() -> None:
@@ -15,12 +17,16 @@ def main() -> None:
     sys.stdout = sys.stdout or io.StringIO()
     sys.stderr = sys.stderr or io.StringIO()
     arguments = sys.argv[1:]
-    if len(arguments) > 1 or any(argument in COMMANDS or argument.startswith("-") for argument in arguments):
+    # Several files at once come from Explorer's "Open with", and the window then takes the first.
+    is_files = all(os.path.isfile(argument) for argument in arguments)  # noqa: PTH113
+    if (len(arguments) > 1 and not is_files) or any(word in _COMMANDS or word.startswith("-") for word in arguments):
+        if sys.platform == "linux":  # A report needs no display, and the one that is named may be out of reach.
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
         from stepmeans.cli.main import run_command
 
         sys.exit(run_command(arguments))
 
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    if not has_display():
         print("There is no display for the window. Without one, use: stepmeans fit DATA -k K", file=sys.stderr)
         sys.exit(2)
     if sys.platform == "win32" and not getattr(sys, "frozen", False):

@@ -14,15 +14,17 @@ import pyarrow.csv
 from stepmeans.analysis.fit.applying import apply_rule
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.rule import rule_of
-from stepmeans.analysis.recipe.recipe import Feature, Measure, Recipe
+from stepmeans.analysis.recipe.parts import Measure
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.files.export.sql.expression import sql_expression
 from stepmeans.files.project.project import Work, open_project, read_project, save_project
 from stepmeans.files.read.tables import read_table
 from stepmeans.report.formats import report_files
+from stepmeans.views.shell.application import make_window
 from tests.benchmarks.timing import Result, best_time
 
 FEATURES = (Feature("age"), Feature("value", log=True), Feature("km"), Feature("density", log=True), Feature("region"))
-RECIPE = Recipe(FEATURES, k=8, restarts=1, row_weight="exposure").with_notes(measures=(Measure("claims", "exposure"),))
+RECIPE = Recipe(FEATURES, k=8, restarts=1, row_weight="exposure").but(measures=(Measure("claims", "exposure"),))
 
 
 def synthetic_table(rows):
@@ -79,12 +81,11 @@ def _measure_size(application, folder, rows):
 def _longest_pause(application, fit, path):
     from PySide6.QtCore import QEvent, QSettings
 
-    from stepmeans.views.commands.documents import Documents
-    from stepmeans.views.shell.main_window import MainWindow
+    from stepmeans.library.outputs import Documents
 
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(path.parent))
-    window = MainWindow()
+    window = make_window()
     window.show()
 
     def turn_until_idle():
@@ -97,7 +98,7 @@ def _longest_pause(application, fit, path):
         return longest
 
     turn_until_idle()
-    window.workbench.document.open(fit.table, fit.recipe, fit)
+    window.workbench.document.open(Work.of(fit))
     turn_until_idle()
     window.findChild(Documents).write_report(path)
     pause = turn_until_idle()

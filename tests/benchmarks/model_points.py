@@ -16,7 +16,7 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.model_points.saved import model_points
-from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.recipe import ModelPointSettings
 from stepmeans.files.export.model_points import assess
 from stepmeans.files.read.tables import read_table
@@ -66,7 +66,7 @@ def stress_errors(paths, k, seeds):
     for seed in seeds:
         fit = make_fit(table, default_recipe(table).but(k=k, seed=seed))
         for name, settings in methods.items():
-            points = model_points(replace(fit, recipe=fit.recipe.with_notes(model_points=settings)))
+            points = model_points(replace(fit, recipe=fit.recipe.but(model_points=settings)))
             worst[name].append(max(abs(points.factors @ flows[points.rows] / flows.sum() - 1) for flows in net))
     remark = "; ".join(f"{name} {np.median(errors):.2%} ({max(errors):.2%})" for name, errors in worst.items())
     work = f"lifelib, k = {k:,}: worst error in net cash flow, median (highest) of {len(seeds)} seeds"

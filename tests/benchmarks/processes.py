@@ -10,7 +10,7 @@ from pathlib import Path
 from sklearn.cluster import KMeans
 
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.files.read.tables import read_table
 from tests.benchmarks.portfolio import write_portfolio
 from tests.benchmarks.timing import Result, best_time, public_data
@@ -44,13 +44,13 @@ OUR_WINDOW = """
 import os, time
 from stepmeans.views.shell.application import make_application
 from stepmeans.views.shell.main_window import MainWindow
-application, window = make_application(), MainWindow()
+application, window = make_application(), make_window()
 window.show()
 application.processEvents()
 print(time.time())
 def ready(workbench):
     print(time.time())
-    workbench.show_tab("Map").view.shown.connect(lambda: (print(time.time(), flush=True), os._exit(0)))
+    workbench.tabs.show_tab("Map").view.shown.connect(lambda: (print(time.time(), flush=True), os._exit(0)))
     workbench.opening.open_sample()
 window.when_ready(ready)
 application.exec()

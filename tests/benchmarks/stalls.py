@@ -6,9 +6,6 @@ from functools import partial
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from stepmeans.views.commands.documents import Documents
-from stepmeans.views.commands.exporting import Exporting
-from stepmeans.views.commands.saving import Saving
 from stepmeans.views.widgets.panel import Pages
 from tests.benchmarks.portfolio import write_portfolio
 from tests.benchmarks.timed_window import open_with_k, slider, timed_window
@@ -22,7 +19,7 @@ def wiggle(driver):
 
 
 def tour(driver, title):
-    tab = driver.workbench.show_tab(title)
+    tab = driver.workbench.tabs.show_tab(title)
     pages = tab if isinstance(tab, Pages) else tab.findChild(Pages)
     for page in pages.pages if pages else ():
         driver.settle()
@@ -48,9 +45,9 @@ def long_actions(driver, path):
         tab("Model points").k.set_value(8)
         tab("Model points").begin.click()
 
-    yield "export", lambda: driver.find(Exporting).write_labels(folder / "labels.csv")
+    yield "export", lambda: driver.workbench.exporting.write_labels(folder / "labels.csv")
     for suffix in "html", "pdf", "xlsx":
-        yield f"{suffix} report", partial(driver.find(Documents).write_report, folder / f"report.{suffix}")
+        yield f"{suffix} report", partial(driver.write_report, folder / f"report.{suffix}")
     yield "sort", lambda: tab("Data").table.horizontalHeader().sectionClicked.emit(4)
     yield "search", search
     yield "score k", workbench.actions["Score a range of k"].trigger
@@ -70,7 +67,7 @@ def actions(driver, path):
     yield "pin a baseline", workbench.actions["Use equal multipliers as the baseline"].trigger
     for title in "Clusters", "Choose k", "Compare", "Components", "Data", "Map":
         yield f"{title} tab", partial(tour, driver, title)
-    yield "save", lambda: driver.find(Saving).write(driver.folder / "project.stepmeans")
+    yield "save", lambda: driver.workbench.project.write(driver.folder / "project.stepmeans")
     yield "holdout", lambda: (workbench.actions["Test on a holdout"].trigger(), edit(driver, holdout=0.3))
     yield from long_actions(driver, path)
 
@@ -88,7 +85,7 @@ def cancel_time(driver, begin):
     """From the click until the threads have stopped, at worst over the moments at which the work was still going on."""
     jobs, times, recipe = driver.workbench.jobs, [], driver.document.recipe
     for delay in 0.0, 0.03, 0.1, 0.25, 0.6:
-        driver.workbench.show_tab("Map")
+        driver.workbench.tabs.show_tab("Map")
         driver.document.edit(recipe.but(seed=driver.document.recipe.seed + 1), "")  # So that no answer is at hand.
         driver.settle()
         begin()

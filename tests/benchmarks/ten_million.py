@@ -16,7 +16,7 @@ def work_on(path):
     from stepmeans.analysis.fit.fitting import make_fit
     from stepmeans.analysis.fit.frame import make_frame
     from stepmeans.analysis.fit.projection import make_projection
-    from stepmeans.analysis.recipe.columns import default_recipe
+    from stepmeans.analysis.recipe.defaults import default_recipe
     from stepmeans.core.lloyd.algorithm import run_lloyd
     from stepmeans.files.export.labels import export_labels
     from stepmeans.files.read.tables import read_table
@@ -42,7 +42,6 @@ def peak_memory():
 
 
 def in_the_window(path):
-    from stepmeans.views.commands.exporting import Exporting
     from tests.benchmarks.stalls import longest_stall, wiggle
     from tests.benchmarks.timed_window import open_with_k, timed_window
     from tests.benchmarks.window import drag, to_repaint
@@ -52,7 +51,7 @@ def in_the_window(path):
         opening = longest_stall(driver, lambda: open_with_k(driver, path))
         yield Result("In the window: step", to_repaint(driver, lambda repeat: playback.go(2 * repeat)))
         playback.go(playback.last)
-        exporting = longest_stall(driver, lambda: driver.find(Exporting).write_labels(driver.folder / "out.csv"))
+        exporting = longest_stall(driver, lambda: driver.workbench.exporting.write_labels(driver.folder / "out.csv"))
         peak = peak_memory()
         yield Result("In the window: slider move to repaint", drag(driver))
         stall = max(opening, exporting, longest_stall(driver, lambda: wiggle(driver)))

@@ -43,7 +43,7 @@ def timed_window():
     QStandardPaths.setTestModeEnabled(True)
     with tempfile.TemporaryDirectory() as folder:
         driver = Driver(Clock(), Path(folder))
-        driver.workbench.guards.clear()
+        driver.ask_nothing()
         yield driver
         driver.close()
 

@@ -36,10 +36,10 @@ def test_each_score_is_of_the_fit_that_the_fit_command_gives(call):
 
 
 def test_the_readable_table_with_a_step_and_without_resampling(call):
-    lines = call("choose-k", "--range 3-7 --step 2 --quick").splitlines()
+    _, headline, *lines = call("choose-k", "--range 3-7 --step 2 --quick").splitlines()
     assert [line.split()[0] for line in lines[:4]] == ["k", "3", "5", "7"]
     assert "Gap" not in lines[0]
-    assert lines[5].startswith("Suggested: k = 3.")
+    assert headline.startswith("Suggested: k = 3.")
 
 
 @pytest.mark.parametrize("span", ["9-2", "0-3", "two", "2.5-4", "2-999999999"])
@@ -55,8 +55,8 @@ def test_a_profile_and_a_cross_tab(call):
     assert figures["total", "claims"] == [0, 20, 40, 60]
     assert found["cross_tab"]["adjusted_rand"] == 1
     lines = [line.split() for line in call("fit", options + " --stability").splitlines()]
-    assert ["Relativity", "0.00", "1.00", "2.00", "1.00"] in lines
-    assert ["1", "1.00", "Stable"] in lines
+    assert ["3", "20", "10", "33.3%", "4.000", "2.00"] in [line[:6] for line in lines]
+    assert ["1", "0%", "1.00", "Stable"] in lines
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])

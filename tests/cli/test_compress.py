@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 from stepmeans.cli.main import run_command
+from stepmeans.files.export.json_text import json_pieces
+from stepmeans.library.summaries import points_summary
 
 
 @pytest.fixture(autouse=True)
@@ -94,7 +96,6 @@ def test_the_readable_summary(capsys):
 @pytest.mark.parametrize("segments", ["", "--segment sex"])
 def test_a_project_brings_everything_back(compress, monkeypatch, tmp_path, segments):
     from stepmeans.analysis.model_points import saved
-    from stepmeans.analysis.model_points.summary import summarize_points
     from stepmeans.files.export.model_points import assess
     from stepmeans.files.project.project import open_project, read_project
 
@@ -107,7 +108,8 @@ def test_a_project_brings_everything_back(compress, monkeypatch, tmp_path, segme
     for name in "book.csv", "stress.csv", "work.stepmeans":
         Path(name).rename(moved / name)
     monkeypatch.setattr(saved, "choose_points", None)
-    again = summarize_points(assess(open_project(read_project(moved / "work.stepmeans")).fit))
+    work = open_project(read_project(moved / "work.stepmeans"))
+    again = json.loads("".join(json_pieces(points_summary(assess(work.fit, work.sources.read)).plain())))
     assert again | {"notes": first["notes"]} == first
 
 
@@ -128,10 +130,10 @@ def test_next_quarter_keeps_the_settings_but_not_the_old_checks(compress, book):
         ("-k 9 --segment gender", "no column “gender”"),
         ("-k 9 --totals policy_id --as-text policy_id", "300 levels"),
         ("-k 9 --totals age --factors counts", "Drop --totals"),
-        ("-k 9 --tolerance 0.5", "--tolerance 0.5%"),
+        ("-k 9 --tolerance 0.5", "its sign: 0.5%"),
         ("-k 9 --tolerance nan%", "from 0% to 100%"),
         ("-k 9 --check absent.csv", "absent.csv"),
-        ("-k 9 --check stress.csv --key sex", "no column “sex” in stress.csv"),
+        ("-k 9 --check stress.csv --key sex", "“sex” repeats an earlier key"),
         ("-k 9 --check stress.csv --map stress.csv", "input"),
         ("-k 9 --map points.csv", "same file"),
         ("-k 9 --rows-from few.csv --map map.csv --save work.stepmeans", "few.csv lacks"),

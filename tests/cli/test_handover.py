@@ -5,14 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from stepmeans.analysis.fit.fitting import make_fit, start_at
-from stepmeans.analysis.recipe.recipe import Measure
+from stepmeans.analysis.fit.fitting import start_at
+from stepmeans.analysis.recipe.editing import edit
+from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.cli.main import run_command
 from stepmeans.core.errors import Refusal
-from stepmeans.files.project.command import command_line, repeat_arguments
+from stepmeans.files.export.command import command_line, repeat_arguments
 from stepmeans.files.project.project import Work, read_project, save_project
 from stepmeans.files.read.tables import read_pasted
 from tests.portfolios import cluster_numbers, portfolio, varied_fit, varied_recipe, write_rows
+from tests.tables import fit_table
 
 ROWS = [(20 + 3 * row, -999 if row == 2 else 1000.5 + 700 * (row % 5)) for row in range(12)]
 
@@ -100,29 +102,30 @@ def test_apply_never_overwrites_the_fitted_data(run):
 def test_the_command_repeats_the_analysis(run, tmp_path, seed):
     order = Measure("claims", "exposure") if seed % 2 else None
     recipe = varied_recipe(seed).but(order_by=order, thorough=seed == 3, restart=seed % 2 or None)
-    recipe = recipe.with_notes(cluster_names=("-a 'b'=$c",), key="policy_id", measures=(Measure("claims", "age"),))
-    fit = make_fit(portfolio(tmp_path / "my file.csv", seed), recipe)
+    recipe = recipe.but(cluster_names=("-a 'b'=$c",), key="policy_id", measures=(Measure("claims", "age"),))
+    fit = fit_table(portfolio(tmp_path / "my file.csv", seed), recipe)
     program, line = command_line(repeat_arguments(fit.table, recipe), powershell=False).split(" ", 1)
     summary = run(f"{line} --out out.csv --save a.stepmeans --json")
     assert (program, summary["objective"]) == ("stepmeans", fit.run.objective)
     assert clusters("out.csv") == cluster_numbers(fit.labeling())
     repeated = read_project(Path("a.stepmeans")).analysis.recipe
-    assert (repeated.enabled, repeated.notes) == (recipe.enabled, recipe.notes)
+    for part in "enabled", "cluster_names", "key", "measures":
+        assert getattr(repeated, part) == getattr(recipe, part)
 
 
 def test_given_centroids_are_repeated_through_the_project(run, tmp_path):
     fit = varied_fit(tmp_path, 4, k=3)
-    fit = make_fit(fit.table, start_at(fit.recipe, fit.space, fit.points.values[:3]))
+    fit = fit_table(fit.table, edit(fit.recipe, start=start_at(fit.space, fit.points.values[:3])))
     with pytest.raises(Refusal, match="Save the project first"):
         repeat_arguments(fit.table, fit.recipe)
     save_project(path := tmp_path / "a.stepmeans", Work.of(fit))
     run(shlex.join([*repeat_arguments(fit.table, fit.recipe, path)[1:], "--out", "out.csv"]))
     assert clusters("out.csv") == cluster_numbers(fit.labeling())
-    with pytest.raises(Refusal, match="pasted"):
+    with pytest.raises(Refusal, match="only read files"):
         repeat_arguments(read_pasted("a\tb\n1\t2\n"), fit.recipe)
 
 
-@pytest.mark.parametrize("options, named", [("", True), ("--key age", True), ("--multiplier age=0", False)])
+@pytest.mark.parametrize("options, named", [("", True), ("--measure age", True), ("--multiplier age=0", False)])
 def test_names_do_not_outlive_the_settings_that_they_were_given_under(run, options, named):
     run("fit q1.csv -k 2 --name 1=Young --save a.stepmeans")
     assert ("Young" in run(f"fit q1.csv --recipe a.stepmeans {options}")) == named

@@ -4,8 +4,10 @@ from threading import Event
 
 import pytest
 
-from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.core.errors import Refusal
+from stepmeans.files.project.project import Work
+from stepmeans.files.project.sources import Sources
 from stepmeans.model import document as document_module
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Chaser, Job, Jobs
@@ -75,7 +77,7 @@ def held(jobs, monkeypatch):
     gate, make_fit = Event(), document_module.make_fit
     monkeypatch.setattr(document_module, "make_fit", lambda *arguments: gate.wait() and make_fit(*arguments))
     document, table = Document(jobs), random_table(0)
-    document.open(table, default_recipe(table))
+    document.open(Work(Sources(table), default_recipe(table)))
     yield document, gate
     gate.set()
 
@@ -84,10 +86,10 @@ def test_waiting_for_the_fit_gives_that_of_the_latest_recipe(held, wait):
     (document, gate), seen = held, []
     document.when_current(seen.append)
     document.edit(document.recipe.with_k(7), "k")
-    document.edit(document.recipe.with_notes(purpose="Review"), "purpose")
+    document.edit(document.recipe.but(purpose="Review"), "purpose")
     gate.set()
     wait(lambda: seen)
-    assert [(fit.k, fit.recipe.notes.purpose) for fit in seen] == [(7, "Review")]
+    assert [(fit.k, fit.recipe.purpose) for fit in seen] == [(7, "Review")]
 
 
 def test_a_cancel_says_so_and_can_be_taken_back(held, jobs, wait):
@@ -104,7 +106,7 @@ def test_a_cancel_says_so_and_can_be_taken_back(held, jobs, wait):
 
 def test_opening_during_a_fit_drops_that_fit(held, jobs, wait):
     (document, gate), other = held, random_table(1, n=30)
-    document.open(other, default_recipe(other))
+    document.open(Work(Sources(other), default_recipe(other)))
     gate.set()
     drain(jobs, wait)
     assert document.fit.table is other

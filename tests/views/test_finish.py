@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, Q
 
 from stepmeans.model.lessons import LESSONS
 from stepmeans.plots.palette import DARK, LIGHT
-from stepmeans.views.commands.opening import Opening
+from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.widgets.style import choose_theme, chosen_theme
@@ -59,19 +59,19 @@ def test_the_key_of_a_tab_takes_the_keyboard_there(sample):
 
 
 def test_the_keyboard_stays_with_the_holdout(sample):
-    sample.workbench.actions["Test on a holdout"].trigger()
+    sample.action("Test on a holdout").trigger()
     press(sample, "Tab", "Tab", "Space")
     assert sample.document.fit.recipe.holdout == 0.3 and sample.named("Held out").hasFocus()
 
 
 def test_enter_picks_the_model_points(sample):
-    sample.workbench.actions["Pick model points"].trigger()
-    tab = sample.workbench.show_tab("Model points")
+    sample.action("Pick model points").trigger()
+    tab = sample.workbench.tabs.show_tab("Model points")
     assert tab.k.hasFocus()
-    assert not sample.workbench.actions["Export model points"].isVisible()
+    assert not sample.action("Export model points").isVisible()
     sample.type(tab.k, "25")
     sample.wait(lambda: tab.assessment)
-    assert tab.assessment.points.k == 25 and sample.workbench.actions["Export model points"].isVisible()
+    assert tab.assessment.points.fit.k == 25 and sample.action("Export model points").isVisible()
 
 
 def test_no_two_entries_of_a_menu_share_a_letter(sample):
@@ -83,7 +83,7 @@ def test_no_two_entries_of_a_menu_share_a_letter(sample):
 def test_every_control_has_a_name(sample):
     tabs, seen = sample.workbench.tabs, set()
     for place in range(tabs.count()):
-        sample.workbench.show_tab(tabs.tabText(place))
+        sample.workbench.tabs.show_tab(tabs.tabText(place))
         sample.settle()
         seen |= {widget for widget in sample.window.centralWidget().findChildren(QWidget) if widget.isVisible()}
     controls = [widget for widget in seen if isinstance(widget, QAbstractButton | QAbstractSpinBox | QComboBox)]
@@ -119,24 +119,16 @@ def test_a_changed_lesson_is_left_without_a_question(driver):
 
 def test_file_dialogs_begin_in_a_folder_that_exists(driver, monkeypatch):
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(driver.folder / "absent"))
-    assert Opening(driver.workbench).folder.is_dir()
+    assert FileChooser(driver.window).folder.is_dir()
 
 
 def test_a_page_says_what_it_is_working_on(sample):
-    tab = sample.workbench.show_tab("Clusters")
+    tab = sample.workbench.tabs.show_tab("Clusters")
     tab.show_page("Silhouette")
     page = tab.page("Silhouette")
     assert page.working.isVisible() and not page.body.isVisible()
     sample.settle()
     assert page.body.isVisible() and not page.working.isVisible()
-
-
-def test_a_tab_comes_out_when_the_settings_use_it(sample):
-    tabs = sample.workbench.tabs
-    place = [tabs.tabText(place) for place in range(tabs.count())].index("New data")
-    assert not tabs.isTabVisible(place)
-    sample.document.edit(sample.document.recipe.but(holdout=0.2), "the holdout")
-    assert tabs.isTabVisible(place)
 
 
 def test_equal_multipliers_show_equal_shares(driver):

@@ -66,7 +66,7 @@ def test_bad_settings_are_explained_beside_their_cause(driver):
     driver.settle()
     assert "4 distinct rows" in driver.find(Settings).problem.message.text()
     assert driver.document.fit.run is run
-    driver.workbench.actions["Export labels"].trigger()
+    driver.action("Export labels").trigger()
     assert "no result" in driver.window.banner.message.text()
 
 
@@ -94,7 +94,7 @@ def test_every_setting_is_undone_and_redone(sample):
         assert sample.document.recipe == expected != recipes[-1]
     assert (age.multiplier.text(), settings.k.value(), settings.scale.value) == ("1.00", 4, "zscore")
     for _ in edits:
-        sample.workbench.actions["Redo"].trigger()
+        sample.action("Redo").trigger()
     sample.settle()
     assert np.array_equal(sample.playback.frame.labels, make_fit(sample.document.table, recipes[-1]).run.labels)
 
@@ -144,10 +144,10 @@ def test_axes_zoom_and_tooltip(driver):
     QTest.mouseMove(driver.map.viewport(), driver.on_map(*driver.map.picture.xy[:, 2]))
     driver.wait(lambda: "policy_id 003" in QToolTip.text())
     whole = driver.map.picture.box
-    driver.workbench.actions["Zoom in"].trigger()
+    driver.action("Zoom in").trigger()
     driver.settle()
     assert np.diff(driver.map.picture.box)[0] == pytest.approx(np.diff(whole)[0] / 1.5)
-    driver.workbench.actions["Show the whole map"].trigger()
+    driver.action("Show the whole map").trigger()
     driver.settle()
     assert driver.map.picture.box == pytest.approx(whole, rel=0.05)
 
@@ -165,7 +165,7 @@ def test_one_feature_or_a_hundred(driver, width):
 def test_the_export_is_of_the_current_settings_and_equals_the_command(sample, capsys):
     sample.type(sample.find(FeatureList).rows["annual_km"].multiplier, "3")
     sample.playback.go(1)
-    sample.workbench.actions["Export labels"].trigger()
+    sample.action("Export labels").trigger()
     dialog = sample.dialog()
     assert any(
         "Step 2 is on screen" in label.text() for label in dialog.findChildren(type(sample.window.banner.message))
@@ -181,10 +181,10 @@ def test_the_export_is_of_the_current_settings_and_equals_the_command(sample, ca
 
 def test_the_data_table_sorts_finds_selects_and_copies(driver):
     driver.open(TABLE.replace("005", "=1+1"))
-    tab = driver.workbench.show_tab("Data")
+    tab = driver.workbench.tabs.show_tab("Data")
     assert driver.cells(tab.table)["Cluster"] == ["1", "1", "2", "2", "left out"]
     header = tab.table.horizontalHeader()
-    place = [series.title for series in tab.table.grid.series].index("loss")
+    place = [series.title for series in tab.table.grid.columns].index("loss")
     for _ in range(2):
         driver.click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 15, 8))
         driver.settle()
@@ -202,7 +202,7 @@ def test_the_data_table_sorts_finds_selects_and_copies(driver):
 
 def test_the_data_is_copied_as_it_was_read(driver):
     driver.open("policy;sum;result\n007;1.234;(2,5)\n012;2.500,75;n/a\n031;980;4,25\n")
-    driver.workbench.show_tab("Data").table.copy(whole=True)
+    driver.workbench.tabs.show_tab("Data").table.copy(whole=True)
     copied = QGuiApplication.clipboard().mimeData()
     cells = [line.split("\t")[-3:] for line in copied.text().splitlines()[1:]]
     assert cells == [["007", "1234", "-2.5"], ["012", "2500.75", "n/a"], ["031", "980", "4.25"]]
@@ -216,4 +216,4 @@ def test_names_stay_text(driver):
     assert row.title.textFormat() == Qt.TextFormat.PlainText
     assert driver.map.axis("bottom").label.toPlainText().strip() == "<b>a&b</b>"
     driver.type(row.multiplier, "2")
-    assert driver.workbench.actions["Undo"].text().endswith("<b>a&&b</b>")
+    assert driver.action("Undo").text().endswith("<b>a&&b</b>")

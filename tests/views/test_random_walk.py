@@ -17,7 +17,6 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.read.tables import read_table
 from stepmeans.model.lessons import LESSONS
-from stepmeans.views.commands.exporting import Exporting
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.widgets.controls import Choice
@@ -25,7 +24,6 @@ from stepmeans.views.widgets.table_view import TableView
 from tests.driver import LEFT
 
 LENGTH = int(os.environ.get("STEPMEANS_WALK", 150))
-NEVER = {"Quit"}
 
 
 def write_tables(folder):
@@ -47,7 +45,7 @@ class Walker:
         self.tables = write_tables(driver.folder)
         self.exports = {}
         self.checks = 0
-        self.workbench.guards.clear()
+        driver.ask_nothing()
         self.moves = [self.open, *[self.menu] * 5, *[self.slide] * 2, *[self.choose] * 3, self.switch, self.count]
         self.moves += [
             self.on_map,
@@ -73,10 +71,10 @@ class Walker:
         self.workbench.opening.open_lesson(choice) if choice in LESSONS else self.workbench.open_path(choice)
 
     def menu(self):
-        self.workbench.actions[self.random.choice(sorted(set(self.workbench.actions) - NEVER))].trigger()
+        self.random.choice([action for action in self.workbench.actions if action.objectName() != "Quit"]).trigger()
 
     def undo(self):
-        self.workbench.actions[self.random.choice(["Undo", "Undo", "Redo"])].trigger()
+        self.driver.action(self.random.choice(["Undo", "Undo", "Redo"])).trigger()
 
     def slide(self):
         if row := self.feature():
@@ -121,7 +119,7 @@ class Walker:
     def export(self):
         if self.document.table:
             path = self.driver.folder / f"labels{self.random.random()}.csv"
-            self.driver.find(Exporting).write_labels(path)
+            self.driver.workbench.exporting.write_labels(path)
             self.document.when_current(
                 lambda _: self.exports.update({path: (self.document.table, self.document.recipe)})
             )

@@ -3,7 +3,7 @@ import sys
 from PySide6.QtCore import QSettings
 
 from stepmeans.views.shell import unexpected
-from stepmeans.views.shell.main_window import MainWindow
+from stepmeans.views.shell.application import make_window
 from tests.driver import Driver
 
 
@@ -36,6 +36,6 @@ def test_damaged_settings_do_not_stop_the_start(qapp, qtbot, tmp_path):
 def test_the_layout_is_remembered(sample):
     sample.window.resize(790, 600)
     sample.window.close()
-    again = MainWindow()
+    again = make_window()
     assert again.height() == 600
     again.close()

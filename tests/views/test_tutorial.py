@@ -8,7 +8,7 @@ TUTORIAL = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text("utf-8
 def test_the_tutorials_figures(sample):
     sample.choose(sample.named("Row weight"), "exposure")
     sample.settle()
-    scores = sample.workbench.show_tab("Choose k")
+    scores = sample.workbench.tabs.show_tab("Choose k")
     sample.click(scores.score_button)
     sample.settle()
     assert scores.headline.text() == "Suggested: k = 4"
@@ -17,7 +17,7 @@ def test_the_tutorials_figures(sample):
         assert quoted in TUTORIAL
     assert 0.6 <= five.stability < 0.75
 
-    page = sample.workbench.show_tab("Clusters").page("Profile")
+    page = sample.workbench.tabs.show_tab("Clusters").page("Profile")
     sample.settle()
     for box, text in (page.order, "claims / exposure"), (page.kind, "Ratios"):
         sample.choose(box, text)

@@ -2,16 +2,10 @@
 
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
-
-import msgspec
-import typer
 
 from stepmeans.core.runtime.progress import Progress
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
 @contextmanager
@@ -33,29 +27,3 @@ def progress_line() -> Iterator[Progress]:
         progress.cancel()  # After Ctrl+C, the other threads stop too.
         if on_terminal:
             write("")
-
-
-def print_json(summary: dict[str, Any]) -> None:
-    """NaN becomes null. The text is ASCII, so that it reads the same under any console code page."""
-    import json
-
-    print(json.dumps(msgspec.json.decode(msgspec.json.encode(summary))))
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """The first column is set to the left and the others to the right."""
-    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for first, *rest in lines:
-        print("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
-    print()
-
-
-def print_notes(notes: Sequence[str]) -> None:
-    for note in notes:
-        print(f"Note: {printable(note)}")
-
-
-def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,6 +1,6 @@
-"""Principal components, from the covariance of the unmultiplied values."""
+"""Principal components, from the moments of the unmultiplied values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,18 +10,29 @@ from stepmeans.core.runtime import threads
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.scaling import degrees_of_freedom
 
+WIDE_FROM = 200
+"""Coordinates. With as many, and fewer rows, a table is wide."""
+
 
 @dataclass(frozen=True, eq=False)
 class Moments:
     means: Floats
     """(p,)"""
-    covariance: Floats
-    """(p, p) with the n - 1 divisor."""
+    variances: Floats
+    """(p,) with the n - 1 divisor."""
+    covariance: Floats | None
+    """(p, p), unless the table is wide."""
+    offsets: Floats | None = None
+    """(n, p) for a wide table, scaled so that their products add up to the covariance, which would be far larger."""
+    _latest: dict[bytes, "Components"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """One component for each coordinate whose multiplier is above zero, the largest variance first."""
+    """One component for each coordinate whose multiplier is above zero, the largest variance first.
+
+    A wide table has only as many as it has rows, since the others hold no variance.
+    """
 
     means: Floats
     multipliers: Floats
@@ -46,6 +57,10 @@ class Components:
         )
 
 
+def is_wide(rows: int, coordinates: int) -> bool:
+    return coordinates >= WIDE_FROM and coordinates > rows
+
+
 def moments(points: Points, progress: Progress = QUIET) -> Moments:
     (n, p), weights = points.values.shape, points.weights_or_none
     total = n if weights is None else weights.sum()
@@ -55,6 +70,10 @@ def moments(points: Points, progress: Progress = QUIET) -> Moments:
         return np.einsum("ij->j", offsets) if weights is None else np.einsum("i,ij->j", weights[start:stop], offsets)
 
     means = points.origin + np.sum(threads.each_range(summed, n, 16 * p, progress), axis=0) / total
+    divisor = total * degrees_of_freedom(n, weights)
+    if is_wide(n, p):
+        offsets = (points.values - means) * np.sqrt((1.0 if weights is None else weights[:, None]) / divisor)
+        return Moments(means, np.einsum("ij,ij->j", offsets, offsets), None, offsets)
     products = np.zeros((p, p))
     size = max(1024, 2**17 // p)
     for start in range(0, n, size):
@@ -63,17 +82,30 @@ def moments(points: Points, progress: Progress = QUIET) -> Moments:
         if weights is not None:
             offsets *= np.sqrt(weights[start : start + size, None])
         products += offsets.T @ offsets
-    return Moments(means, products / (total * degrees_of_freedom(n, weights)))
+    products /= divisor
+    return Moments(means, products.diagonal().copy(), products)
 
 
 def principal_components(spread: Moments, multipliers: Floats) -> Components:
+    """Return the components under these multipliers. The latest are kept, as a fit asks for the same ones twice."""
+    if (known := spread._latest.get(key := multipliers.tobytes())) is not None:
+        return known
     used = np.flatnonzero(multipliers > 0)
-    covariance = spread.covariance[np.ix_(used, used)] * np.outer(multipliers[used], multipliers[used])
-    variances, vectors = np.linalg.eigh(covariance)
+    if spread.offsets is not None:
+        _, lengths, directions = np.linalg.svd(spread.offsets[:, used] * multipliers[used], full_matrices=False)
+        variances = np.square(lengths)
+    else:
+        assert spread.covariance is not None
+        covariance = spread.covariance[np.ix_(used, used)] * np.outer(multipliers[used], multipliers[used])
+        variances, vectors = np.linalg.eigh(covariance)
+        directions = vectors.T
     order = np.argsort(-variances, kind="stable")
-    loadings = np.zeros((len(used), len(multipliers)))
-    loadings[:, used] = vectors.T[order]
+    loadings = np.zeros((len(order), len(multipliers)))
+    loadings[:, used] = directions[order]
     sizes = np.abs(loadings)
     largest = np.argmax(sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-9), axis=1)
-    loadings *= np.sign(loadings[np.arange(len(used)), largest])[:, None]
-    return Components(spread.means, multipliers, loadings + 0.0, np.maximum(variances[order], 0.0))
+    loadings *= np.sign(loadings[np.arange(len(order)), largest])[:, None]
+    components = Components(spread.means, multipliers.copy(), loadings + 0.0, np.maximum(variances[order], 0.0))
+    spread._latest.clear()
+    spread._latest[key] = components
+    return components

@@ -61,3 +61,22 @@ def center_and_spread(values: Floats, weights: Floats | None, scale: Scale) -> t
         lower, median, upper = quantiles(values, weights, [0.25, 0.5, 0.75])
         return median, upper - lower
     return mean(values, weights), standard_deviation(values, weights, population=scale == "zscore-population")
+
+
+def is_constant(values: Floats) -> bool:
+    """Return whether the values differ by no more than the rounding of a calculation, as shares that add to 1 do."""
+    low, high = float(values.min()), float(values.max())
+    span, size = high - low, max(abs(low), abs(high))
+    if span == 0 or (span > 5e-6 * size and size > 1e-8):
+        return span == 0
+    if (values == np.round(values)).all():
+        return False
+    if span <= 1e-13 * size:
+        return True
+    distinct, typical = np.unique(values), float(np.median(values))
+    if size <= 1e-8 and typical == 0:
+        # What is left of a subtraction that should give 0 has only a few binary digits.
+        digits = np.frexp(distinct)[0] * 2**10
+        return bool(np.abs(digits - digits.round()).max() < 1e-9)
+    # Single precision, or a file with six decimals, leaves a few values on either side of a round one.
+    return span <= 5e-6 * size and len(distinct) <= 16 and low < typical < high and typical == float(f"{typical:.2g}")

@@ -1,10 +1,10 @@
 """A table: every cell's text, and the numbers behind the cells that hold one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from stepmeans.core.arrays import Floats, Indices, Mask
 from stepmeans.core.errors import Refusal, UnknownColumn
 from stepmeans.data.arrow import blank, from_numpy, number_text
 from stepmeans.data.column_reasons import ColumnReason
+from stepmeans.data.expression import Expression, quotient_of
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import folded, match_name, similar_name
 from stepmeans.data.status import NOT_DATA, RowCode, RowStatus
@@ -35,6 +36,14 @@ class Column:
     """The column in its own type, where the file has types."""
     unreadable: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     """The rows where an error such as #VALUE!, or a stray word, stands in place of a number. NA is neither."""
+    origin: Expression | None = None
+    """For a computed column, how it follows from others."""
+    before: "Column | None" = None
+    """Where a data step has replaced the values, the column as it was, which is what an export writes."""
+
+    @property
+    def ratio(self) -> tuple[str, str] | None:
+        return quotient_of(self.origin)
 
     @cached_property
     def cells(self) -> pa.ChunkedArray:
@@ -71,6 +80,18 @@ class Table:
     """All the sheets of the workbook that it came from."""
     style: TextStyle | None = None
     """How the text file that it came from was written."""
+    history: tuple["StepOutcome", ...] = ()
+    """What each data step did, in order."""
+    before_steps: "Table | None" = None
+
+    @property
+    def as_read(self) -> "Table":
+        return self.before_steps or self
+
+    @property
+    def for_export(self) -> "Table":
+        """With the cells as they were written, wherever a data step has replaced a column."""
+        return replace(self, columns=tuple(column.before or column for column in self.columns))
 
     @property
     def row_count(self) -> int:
@@ -97,7 +118,19 @@ class Table:
         return name in self._by_name or folded(name) in self._folded_names
 
     def column(self, name: str) -> Column:
-        return self._by_name[match_name(name, self._by_name, self.name)]
+        return self._by_name[self.name_of(name)]
+
+    def name_of(self, typed: str) -> str:
+        return match_name(typed, self._by_name, self.name)
+
+    def needed_for(self, names: Iterable[str]) -> tuple[list["StepOutcome"], list[str]]:
+        """Return the data steps that these columns and the rows in use rest on, and the columns as read that do."""
+        steps, needed = [], dict.fromkeys(names)
+        for outcome in reversed(self.history):
+            if not outcome.added or not needed.keys().isdisjoint(outcome.added):
+                steps.append(outcome)
+                needed = dict.fromkeys([*(name for name in needed if name not in outcome.added), *outcome.read])
+        return steps[::-1], list(needed)
 
     def numbers(self, name: str) -> Floats:
         """Return one number for each row, NaN where there is none. Never write to it."""
@@ -117,6 +150,20 @@ class Table:
         return set(map(folded, self._by_name))
 
 
+@dataclass(frozen=True, eq=False)
+class StepOutcome:
+    step: Any
+    title: str
+    summary: str
+    """Such as "4,988 matched, 12 did not"."""
+    rows: Indices
+    """The rows worth a look: those that found no match, got a gap or were set aside."""
+    read: tuple[str, ...] = ()
+    """The columns that the step rests on."""
+    added: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
 def absent_columns(names: Sequence[str], table: Table) -> list[str]:
     return [name for name in names if not table.has(name)]
 
@@ -131,3 +178,9 @@ def require_columns(names: Sequence[str], table: Table) -> None:
             f"Columns match by name, so add or rename {'it' if len(absent) == 1 else 'them'}."
             + (f" The file does have {quoted(close)}." if close else "")
         )
+
+
+def table_notes(table: Table) -> list[str]:
+    """Return the reader's notes, then what each data step did."""
+    steps = (note for done in table.history for note in (f"{done.title}: {done.summary}.", *done.notes))
+    return [*table.notes, *steps]

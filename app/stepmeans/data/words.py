@@ -3,21 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 
-SCALE_NAMES = {
-    "zscore": "z-score",
-    "zscore-population": "z-score (divisor n)",
-    "range": "Range, 0 to 1",
-    "robust": "Robust (median, IQR)",
-    "none": "None",
-}
-START_NAMES = {
-    "k-means++": "k-means++",
-    "random-rows": "Random rows",
-    "random-grouping": "Random grouping",
-    "centroids": "Given centroids",
-    "grouping": "Given grouping",
-}
-
 
 def count(total: int, noun: str) -> str:
     return f"{total:,} {noun}{'' if total == 1 else 's'}"

@@ -6,17 +6,19 @@ import io
 from collections.abc import Sequence
 from numbers import Integral
 
+from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.files.write.formula_guard import guard_text
-from stepmeans.model.grid import Series
 
 MOST_CELLS = 1_000_000
 
 
-def as_text_and_html(series: Sequence[Series], lines: Sequence[int], titles: bool, decimal: str) -> tuple[str, str]:
+def as_text_and_html(
+    columns: Sequence[ResultColumn], lines: Sequence[int], titles: bool, decimal: str
+) -> tuple[str, str]:
     """Numbers go unrounded. Excel and Calc prefer the HTML, where each has its own text format to keep 00731."""
-    rows = [[_cell(column, line, decimal) for column in series] for line in lines]
+    rows = [[_cell(column, line, decimal) for column in columns] for line in lines]
     if titles:
-        rows.insert(0, [(column.title, True) for column in series])
+        rows.insert(0, [(column.title, True) for column in columns])
     text = io.StringIO()
     csv.writer(text, "excel-tab").writerows(
         [guard_text(cell) if is_text else cell for cell, is_text in r] for r in rows
@@ -31,13 +33,13 @@ def as_text_and_html(series: Sequence[Series], lines: Sequence[int], titles: boo
     return text.getvalue(), f"<meta charset='utf-8'><table>{markup}</table>"
 
 
-def _cell(series: Series, line: int, decimal: str) -> tuple[str, bool]:
-    value = series.values[line]
-    if series.numbers is not None and (read := float(series.numbers[line])) == read:
+def _cell(column: ResultColumn, line: int, decimal: str) -> tuple[str, bool]:
+    value = column.values[line]
+    if column.numbers is not None and (read := float(column.numbers[line])) == read:
         return repr(read).removesuffix(".0").replace(".", decimal), False
     if isinstance(value, str):
-        cluster = series.swatches[line] if line < len(series.swatches) else None
-        is_number = series.written_numbers or (cluster is not None and value == str(cluster + 1))
+        cluster = column.swatches[line] if line < len(column.swatches) else None
+        is_number = column.written_numbers or (cluster is not None and value == str(cluster + 1))
         return value, not is_number or guard_text(value) != value
     if value is None or value != value:
         return "", False

@@ -1,7 +1,9 @@
-"""The Document: the open Table, the Recipe being edited, and the latest Fit. Main thread only."""
+"""The Document: the open Sources, the Recipe being edited, and the latest Fit. Main thread only."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -9,9 +11,15 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.naming import Naming
+from stepmeans.analysis.recipe.editing import edit
 from stepmeans.analysis.recipe.recipe import Recipe
+from stepmeans.analysis.results.choosing_k import Scoring
 from stepmeans.core.errors import Refusal
+from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.table import Table
+from stepmeans.files.project.project import Work
+from stepmeans.files.project.sources import Sources
+from stepmeans.library.study import fit_recipe, with_steps
 from stepmeans.model.jobs import Job, Jobs
 
 REST_MS = 250
@@ -22,14 +30,18 @@ _State = tuple[Recipe, Naming | None]
 
 class Document(QObject):
     table_changed = Signal()
+    """Other data was opened."""
+    columns_changed = Signal()
+    """The data steps have made another `table` of the same data."""
     recipe_changed = Signal()
     fit_changed = Signal()
-    """Also when only `fit.recipe.notes` or a reason changed; `fit.run` is then the same object."""
+    """Also when only names, reasons or the like changed; `fit.run` is then the same object."""
     state_changed = Signal()
     """`problem` or `is_current` may have changed."""
     selection_changed = Signal()
     baseline_changed = Signal()
     remarks_changed = Signal()
+    scoring_changed = Signal()
     names_dropped = Signal(list)
     """The names for which the new clusters have no place."""
 
@@ -37,22 +49,32 @@ class Document(QObject):
         super().__init__(parent)
         self.jobs = jobs
         self.undo_stack = QUndoStack(self)
+        self.sources: Sources | None = None
         self.table: Table | None = None
-        self.recipe = Recipe(())
+        """After the data steps that have run so far."""
+        self.recipe = Recipe()
         self.fit: Fit | None = None
         """Of this Table, but of an earlier Recipe unless `is_current`."""
         self.naming: Naming | None = None
-        """What the names were given to. Each new Fit takes them from here, and the Recipe then follows it."""
+        """What the names were given to. Each new Fit takes them from here, and the Recipe then follows it.
+
+        None until the first Fit, which takes the Recipe's names by number.
+        """
         self.problem = ""
         """Why the Recipe has no Fit."""
         self.selected: int | None = None
         """A row of the Table."""
         self.baseline: Fit | None = None
+        self.scoring: Scoring | None = None
+        """The latest scores of a range of k, under whatever settings."""
         self.remarks: dict[str, list[str]] = {}
         """Findings to show beside each cluster of this Fit, by heading."""
         self._opened_with: Fit | None = None
         self._waiting: list[Callable[[Fit], object]] = []
         self._fitting = Job(jobs, "Clustering", lambda: self._refused(Refusal(_CANCELED)))
+        self._pinning = Job(jobs, "Clustering with equal multipliers")
+        self.baseline_changed.connect(self._pinning.cancel)
+        self._stepping = Job(jobs, "Running the data steps")
         self.rest = QTimer(self, singleShot=True, interval=REST_MS)
         self.rest.timeout.connect(self.refit)
 
@@ -66,40 +88,79 @@ class Document(QObject):
         return self.recipe if self.is_current or self.naming is None else _without_names(self.recipe)
 
     @property
+    def is_awaited(self) -> bool:
+        return bool(self._waiting)
+
+    @property
     def was_canceled(self) -> bool:
         return self.problem == _CANCELED
 
-    def open(
-        self,
-        table: Table,
-        recipe: Recipe,
-        fit: Fit | None = None,
-        baseline: Fit | None = None,
-        naming: Naming | None = None,
-    ) -> None:
-        """Replace everything. A `fit` that is given is used as it is, now and after any undo back to its Recipe."""
+    def work(self, fit: Fit | None) -> Work:
+        """Return what is open, for a job to save or export."""
+        assert self.sources
+        return Work(self.sources, fit.recipe if fit else self.portable_recipe, fit, self.baseline, self.scoring)
+
+    def open(self, work: Work, naming: Naming | None = None) -> None:
+        """Replace everything. A Fit that is given is used as it is, now and after any undo back to its Recipe."""
         self._fitting.cancel()
+        self._stepping.cancel()
         self._drop_waiting("another table was opened")
-        self.table, self.recipe, self.baseline, self._opened_with = table, recipe, baseline, fit
-        self.fit, self.naming, self.selected, self.remarks = None, naming, None, {}
+        self.sources, self.recipe, self.baseline, self._opened_with = work.sources, work.recipe, work.baseline, work.fit
+        self.table = work.fit.table if work.fit else work.sources.ready(work.recipe.steps) or work.sources.table
+        self.fit, self.naming, self.selected, self.remarks, self.scoring = None, naming, None, {}, work.scoring
         self.undo_stack.clear()
         for signal in self.table_changed, self.fit_changed, self.selection_changed, self.baseline_changed:
             signal.emit()
-        self._apply(recipe)
+        self._apply(work.recipe)
 
-    def edit(self, recipe: Recipe, text: str, gesture: object = None, fit: Fit | None = None) -> None:
+    def change(self, text: str, **changes: Any) -> None:
+        """Change settings by the rules that the commands and the library follow too."""
+        self.edit(edit(self.recipe, **changes), text)
+
+    def change_steps(
+        self,
+        text: str,
+        done: Callable[[], object] = lambda: None,
+        refused: Callable[[Refusal], object] | None = None,
+        **changes: Any,
+    ) -> None:
+        """Change the data steps, but only once the new ones have run. If they are refused, all stays as it was."""
+        sources, before = self.sources, self.recipe
+        assert sources
+
+        def adopt(recipe: Recipe) -> None:
+            if self.recipe.but(cluster_names=()) != before.but(cluster_names=()):
+                return self.change_steps(text, done, refused, **changes)  # Something else was edited meanwhile.
+            self.edit(recipe.but(cluster_names=self.recipe.cluster_names), text)
+            done()
+
+        self._stepping.start(lambda progress: with_steps(sources, before, progress, **changes), adopt, refused)
+
+    def edit(self, recipe: Recipe, text: str, gesture: object = None) -> None:
         """The one door for every change. `text` completes "Undo ...".
 
-        Edits with the same `gesture` are one entry to undo, and are fitted once they rest. `fit` spares the work
-        where the caller already has the Fit of this Recipe.
+        Edits with the same `gesture` are one entry to undo, and are fitted once they rest.
         """
         if recipe == self.recipe:
             return
-        naming, names = self.naming, recipe.notes.cluster_names
-        if (names, recipe.k) != (self.recipe.notes.cluster_names, self.recipe.k):
-            named = fit or self.fit
-            naming = Naming.of(named, names) if named else None
-        self.undo_stack.push(_Edit(self, (recipe, naming), text, gesture, fit))
+        naming = self.naming
+        if (
+            self.fit
+            and recipe.essentials() == self.recipe.essentials()
+            and recipe.cluster_names != self.recipe.cluster_names
+        ):
+            naming = (naming or Naming()).renamed(self.fit, recipe.cluster_names)
+        self.undo_stack.push(_Edit(self, (recipe, naming), text, gesture))
+
+    def rename(self, cluster: int, name: str) -> None:
+        """Name a cluster of the Fit that is on show, even if the settings have moved on."""
+        if self.fit and cluster < self.fit.k and name != self.fit.cluster_names[cluster]:
+            names = tuple(name if place == cluster else old for place, old in enumerate(self.fit.cluster_names))
+            state = (
+                self.recipe.but(cluster_names=names if any(names) else ()),
+                (self.naming or Naming()).renamed(self.fit, names),
+            )
+            self.undo_stack.push(_Edit(self, state, f"naming cluster {cluster + 1}", None))
 
     def select(self, row: int | None) -> None:
         if row != self.selected:
@@ -109,6 +170,14 @@ class Document(QObject):
     def set_baseline(self, baseline: Fit | None) -> None:
         if baseline is not self.baseline:
             self.undo_stack.push(_Pin(self, baseline))
+
+    def pin_equal_multipliers(self, fit: Fit) -> None:
+        recipe = fit.recipe.with_equal_multipliers()
+        self._pinning.start(lambda progress: make_fit(fit.table, recipe, progress, fit.prepared), self.set_baseline)
+
+    def set_scoring(self, scoring: Scoring | None) -> None:
+        self.scoring = scoring
+        self.scoring_changed.emit()
 
     def set_remarks(self, fit: Fit, heading: str, remarks: list[str]) -> None:
         if self.fit and fit.run is self.fit.run:
@@ -125,40 +194,61 @@ class Document(QObject):
 
     def refit(self) -> None:
         self.rest.stop()
-        table, recipe, previous = self.table, self.recipe, self.fit.prepared if self.fit else None
-        if table is not None and not self.is_current:
-            self.problem = ""
-            self._fitting.start(
-                lambda progress: make_fit(table, recipe, progress, previous), self._fitted, self._refused
-            )
-            self.state_changed.emit()
+        sources, recipe, previous = self.sources, self.recipe, self.fit
+        if sources is None or self.is_current:
+            return
 
-    def _apply(self, recipe: Recipe, resting: bool = True, fit: Fit | None = None) -> None:
-        same_job = self._fitting.is_running and recipe.essentials() == self.recipe.essentials() and fit is None
-        self.recipe, self.problem = recipe, ""
-        known = [f for f in (fit, self.fit, self._opened_with) if f and f.table is self.table]
-        ready = next((f for f in known if f.recipe.essentials() == recipe.essentials()), None)
+        def work(progress: Progress) -> Fit:
+            # The table is shown even if the clusters are then refused.
+            self._fitting.publish(progress, partial(self._show_table, sources.after(recipe.steps, progress)))
+            return fit_recipe(sources, recipe, progress, previous)
+
+        self.problem = ""
+        self._fitting.start(work, self._fitted, self._refused)
+        self.state_changed.emit()
+
+    def _apply(self, recipe: Recipe, resting: bool = True) -> None:
+        essentials = recipe.essentials()
+        is_same = essentials == self.recipe.essentials()
+        same_job = is_same and (
+            self._fitting.is_running or (bool(self.problem) and not self.was_canceled and self.fit is not None)
+        )
+        self.recipe = recipe
+        ready = next((f for f in (self.fit, self._opened_with) if f and f.recipe.essentials() == essentials), None)
         if ready or not same_job:
+            self.problem = ""
             self._fitting.cancel()
             self.rest.stop()
+        if self.sources and (table := ready.table if ready else self.sources.ready(recipe.steps)):
+            self._show_table(table)
         self.recipe_changed.emit()
         if ready:
             self._show(ready)
             QTimer.singleShot(0, self, self._serve_waiting)  # Not amid an undo or redo: what waits may push an entry.
-        elif resting and not same_job:
+            return
+        if self.fit and self.naming and (renamed := self.naming.onto(self.fit)) is not self.fit:
+            self.fit = renamed
+            self.fit_changed.emit()
+        if resting and not same_job:
             self.refit()
         elif not same_job:
             self.rest.start()
             self.state_changed.emit()
 
+    def _show_table(self, table: Table) -> None:
+        if table is not self.table:
+            self.table = table
+            self.columns_changed.emit()
+
     def _show(self, fit: Fit) -> None:
         before, fit = self.fit, replace(fit, recipe=self.recipe)
-        self.naming = self.naming or Naming.of(fit, self.recipe.notes.cluster_names)
-        self.fit = fit = self.naming.onto(fit) if self.naming else fit
+        self.naming = self.naming or Naming().renamed(fit, self.recipe.cluster_names)
+        self.fit = fit = self.naming.onto(fit)
         if before is None or fit.run is not before.run:
             self.remarks = {}
             if before and (dropped := [n for n in before.cluster_names if n and n not in fit.cluster_names]):
                 self.names_dropped.emit(dropped)
+        self._show_table(fit.table)
         if fit.recipe != self.recipe:
             self.recipe = fit.recipe
             self.recipe_changed.emit()
@@ -188,10 +278,10 @@ class Document(QObject):
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, document: Document, after: _State, text: str, gesture: object, fit: Fit | None) -> None:
+    def __init__(self, document: Document, after: _State, text: str, gesture: object) -> None:
         super().__init__(text.replace("&", "&&").replace("\n", " "))  # A menu reads both as markup.
         self._document, self._before, self._after = document, (document.recipe, document.naming), after
-        self._gesture, self._fit, self._first = gesture, fit, True
+        self._gesture, self._first = gesture, True
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1
@@ -205,10 +295,9 @@ class _Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        fit, resting = self._fit, self._gesture is None or not self._first
-        self._fit, self._first = None, False  # The stack keeps Recipes only: Fits are large.
+        resting, self._first = self._gesture is None or not self._first, False
         recipe, self._document.naming = self._after
-        self._document._apply(recipe, resting, fit)
+        self._document._apply(recipe, resting)
 
     def undo(self) -> None:
         recipe, self._document.naming = self._before
@@ -216,7 +305,7 @@ class _Edit(QUndoCommand):
 
 
 def _without_names(recipe: Recipe) -> Recipe:
-    return recipe.with_notes(cluster_names=())
+    return recipe.but(cluster_names=())
 
 
 class _Pin(QUndoCommand):

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.analysis.results.choosing_k import Scoring, score_range
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
@@ -19,38 +20,36 @@ class KScores(QObject):
         super().__init__(document)
         self.job = Job(document.jobs, "Scoring k", self.changed.emit)
         self.problem = ""
-        self._document, self._scored = document, document.recipe
-        self._latest: Scoring | None = None
+        self._document = document
+        self._asked: Recipe | None = None
         document.table_changed.connect(self._forget)
         document.recipe_changed.connect(self._follow_recipe)
-
-    @classmethod
-    def of(cls, document: Document) -> "KScores":
-        return document.findChild(cls) or cls(document)
 
     @property
     def scoring(self) -> Scoring | None:
         """Only while it is of the current settings: scores under other multipliers are not comparable."""
-        return self._latest if self._applies else None
+        return latest if (latest := self._document.scoring) and self._applies(latest.recipe) else None
 
     @property
     def is_outdated(self) -> bool:
-        return self._latest is not None and not self._applies
+        return self._document.scoring is not None and self.scoring is None
 
     @property
     def k_in_use(self) -> int | None:
         return self._document.recipe.scored_k
 
     def score(self, ks: Sequence[int]) -> None:
-        table, recipe, fit = self._document.table, self._document.recipe, self._document.fit
-        if table is None:
+        sources, recipe, fit = self._document.sources, self._document.recipe, self._document.fit
+        if sources is None:
             return
 
         def work(progress: Progress) -> None:
+            table = sources.after(recipe.steps, progress)
             for scoring in score_range(table, recipe, ks, progress, fit.prepared if fit else None):
                 self.job.publish(progress, partial(self._show, scoring))
 
-        self._scored, self._latest, self.problem = recipe, None, ""
+        self._asked, self.problem = recipe, ""
+        self._document.set_scoring(None)
         self.job.start(work, lambda _: self.changed.emit(), self._refused)
         self.changed.emit()
 
@@ -58,12 +57,11 @@ class KScores(QObject):
         if self.scoring and k != self.k_in_use:
             self._document.edit(self._document.recipe.with_k(k), f"k = {k}")
 
-    @property
-    def _applies(self) -> bool:
-        return self._scored.scores_like(self._document.recipe)
+    def _applies(self, scored: Recipe) -> bool:
+        return scored.scores_like(self._document.recipe)
 
     def _show(self, scoring: Scoring) -> None:
-        self._latest = scoring
+        self._document.set_scoring(scoring)
         self.changed.emit()
 
     def _refused(self, refusal: Refusal) -> None:
@@ -72,11 +70,11 @@ class KScores(QObject):
 
     def _follow_recipe(self) -> None:
         self.problem = ""
-        if not self._applies:
+        if self._asked and not self._applies(self._asked):
             self.job.cancel()
         self.changed.emit()
 
     def _forget(self) -> None:
         self.job.cancel()
-        self._latest, self.problem = None, ""
+        self.problem = ""
         self.changed.emit()

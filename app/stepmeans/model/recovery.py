@@ -10,26 +10,24 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QSettings
 
-from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.errors import Refusal
-from stepmeans.data.table import Table
-
-_SUFFIX = ".stepmeans"
+from stepmeans.files.project.project import Work, save_settings
+from stepmeans.files.write.atomic import PROJECT_SUFFIX
 
 
 class Recovery:
     def __init__(self) -> None:
         settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "Stepmeans", "Stepmeans")
         self.folder = Path(settings.fileName()).parent / "recovery"
-        self.path = self.folder / f"{os.urandom(8).hex()}{_SUFFIX}"
+        self.path = self.folder / f"{os.urandom(8).hex()}{PROJECT_SUFFIX}"
         self._locks: dict[Path, QLockFile] = {}
         self._disk = ThreadPoolExecutor(1)  # One thread, so that writes and removals keep their order.
 
-    def keep(self, table: Table, recipe: Recipe, baseline: Recipe | None) -> None:
+    def keep(self, work: Work, project: Path | None) -> None:
         with suppress(OSError):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)  # Pasted cells may end up here.
         if self._lock(self.path):
-            self._disk.submit(self._write, table, recipe, baseline)
+            self._disk.submit(self._write, work, project)
 
     def remove(self, path: Path) -> None:
         """This window's own file, or one that `abandoned` gave."""
@@ -39,7 +37,7 @@ class Recovery:
     def abandoned(self) -> list[Path]:
         """Latest first. They are now this window's, so no other offers them too."""
         found = []
-        for path in self.folder.glob(f"[!.]*{_SUFFIX}"):
+        for path in self.folder.glob(f"[!.]*{PROJECT_SUFFIX}"):
             with suppress(OSError):
                 if path not in self._locks and self._lock(path):
                     found.append((path.stat().st_mtime, path))
@@ -62,8 +60,6 @@ class Recovery:
                 self._locks[path] = lock
         return path in self._locks
 
-    def _write(self, table: Table, recipe: Recipe, baseline: Recipe | None) -> None:
-        from stepmeans.files.project.project import save_settings
-
+    def _write(self, work: Work, project: Path | None) -> None:
         with suppress(Refusal):  # A full disk must not interrupt the work. Saving will say so.
-            save_settings(self.path, table, recipe, baseline)
+            save_settings(self.path, work, project)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.judging import Stability, stability_of
+from stepmeans.analysis.results.judging import Stability, stability_of, why_no_stability
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 
@@ -29,6 +29,8 @@ class StabilityWatch(QObject):
     def _check(self) -> None:
         fit = self._document.fit
         if fit is None or not self._document.is_current or _HEADING in self._document.remarks:
+            return
+        if why_no_stability(fit):
             return
         rows, coordinates = fit.points.values.shape
         if rows >= _FEWEST_ROWS and 1 < fit.k <= _MOST_CLUSTERS and coordinates <= _MOST_COORDINATES:

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from stepmeans.analysis.recipe.columns import key_column
+from stepmeans.data.keys import naming_column
 from stepmeans.plots.map_picture import Picture
 from stepmeans.plots.overlay import Overlay
 from stepmeans.plots.palette import LIGHT
@@ -24,7 +24,7 @@ class RowNames(Overlay):
     def name_rows(self, picture: Picture | None) -> None:
         self.names = defaultdict(list)
         if picture and len((fit := picture.frame.fit).rows) <= _MOST_NAMED:
-            key = key_column(fit.table, fit.recipe)
+            key = naming_column(fit.table, fit.recipe.key)
             for row, x, y in zip(fit.rows.tolist(), *picture.xy.tolist(), strict=True):
                 self.names[x, y].append(key.cell(row) if key else str(row + 1))
         self.update()

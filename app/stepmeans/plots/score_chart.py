@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent
 
 from stepmeans.analysis.results.choosing_k import Score, Scoring
 from stepmeans.analysis.results.judging import DOUBTFUL, STABLE
-from stepmeans.analysis.results.score_table import Criterion
+from stepmeans.analysis.results.scores import Criterion
 from stepmeans.plots.palette import Ink
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.sketch import Sketch

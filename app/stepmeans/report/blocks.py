@@ -1,7 +1,9 @@
 """What a report is made of. All text is plain: the HTML and PDF writers never read it as markup."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+
+from stepmeans.analysis.results.result_table import ResultTable
 
 
 @dataclass(frozen=True)
@@ -21,25 +23,12 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class TableBlock:
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    caption: str = ""
-    text_columns: Sequence[int] = (0,)
-    """These are set to the left and may wrap. The others are numbers, set to the right."""
-    total: bool = False
-    """Whether the last row is a total."""
-    swatches: Sequence[str] = field(default=())
-    """A color, as #rrggbb, to put before each of the first rows."""
-
-
-@dataclass(frozen=True)
 class Picture:
     png: bytes
     caption: str
 
 
-Block = Paragraph | Bullets | Facts | TableBlock | Picture
+Block = Paragraph | Bullets | Facts | ResultTable | Picture
 
 
 @dataclass(frozen=True)
@@ -53,3 +42,12 @@ class Report:
     title: str
     subtitle: str
     sections: Sequence[Section]
+
+
+def with_words(*tables: ResultTable) -> list[Block]:
+    """Return each table with its headline above it and its notes below."""
+    blocks: list[Block] = []
+    for table in tables:
+        blocks += [Paragraph(table.headline)] if table.headline else []
+        blocks += [replace(table, headline=""), *([Bullets(table.notes)] if table.notes else [])]
+    return blocks

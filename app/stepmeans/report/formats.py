@@ -1,50 +1,35 @@
 """The report, or the audit workbook, in the format that a file's name asks for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from stepmeans.analysis.fit.fit import Fit
-from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
+from stepmeans.files.project.project import Work
 from stepmeans.files.write.atomic import refusing_failure
-
-if TYPE_CHECKING:
-    from stepmeans.analysis.results.choosing_k import Scoring
-    from stepmeans.report.pictures import Studio
-
-SUFFIXES = (".html", ".htm", ".pdf", ".xlsx")
-
-
-def check_report_name(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise Refusal(f"The name {path.name} asks for no known kind of report. End it with .html, .pdf or .xlsx.")
 
 
 def report_files(
     paths: Sequence[Path],
-    fit: Fit,
+    work: Work,
     progress: Progress = QUIET,
-    *,
-    studio: "Studio | None" = None,
-    baseline: Fit | None = None,
-    scoring: "Scoring | None" = None,
+    on_main: Callable[[Callable[[], Any]], Any] | None = None,
 ) -> Iterator[tuple[Path, bytes]]:
-    """Each path with its content. Without a `studio`, this must be the main thread."""
+    """Yield each path with its content. Without `on_main`, this must be the main thread."""
+    assert work.fit
     report = None
     for path in paths:
-        check_report_name(path)
         if path.suffix.lower() == ".xlsx":
             from stepmeans.files.export.audit.workbook import audit_workbook
 
             with refusing_failure(path):
-                workbook = audit_workbook(fit, progress)
+                workbook = audit_workbook(work.fit, progress)
             yield path, workbook
             continue
         from stepmeans.report.building import build_report
         from stepmeans.report.html import html_report
         from stepmeans.report.pdf import pdf_report
-        from stepmeans.report.pictures import Studio
+        from stepmeans.report.pictures import Pictures
 
-        report = report or build_report(fit, studio or Studio.without_window(), progress, baseline, scoring)
+        report = report or build_report(work, Pictures(on_main) if on_main else Pictures.without_window(), progress)
         yield path, pdf_report(report, progress) if path.suffix.lower() == ".pdf" else html_report(report)

@@ -1,12 +1,18 @@
 """The sections on what went in: the data, the features and the method."""
 
-from stepmeans import __version__
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.space import FittedFeature
-from stepmeans.analysis.recipe.recipe import Feature, Limit, Recipe
+from stepmeans.analysis.recipe.describing import described
+from stepmeans.analysis.recipe.parts import Limit
+from stepmeans.analysis.recipe.recipe import Feature
+from stepmeans.analysis.results.fit_tables import feature_table, row_table
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, text_table
 from stepmeans.core.lloyd.algorithm import MAX_ITERATIONS
-from stepmeans.data.words import SCALE_NAMES, START_NAMES, count, listed, number, percent
-from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Section, TableBlock
+from stepmeans.data.inputs import Input
+from stepmeans.data.words import count, listed, number
+from stepmeans.files.project.sources import Sources
+from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Section, with_words
+from stepmeans.version import RELEASE
 
 _SCALES = {
     "zscore": "The center is the mean and the spread is the standard deviation, with divisor n − 1.",
@@ -15,103 +21,57 @@ _SCALES = {
     "robust": "The center is the median and the spread is the interquartile range.",
     "none": "Numbers are taken as they stand.",
 }
-_MARKS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", ".": "point"}
 
 
-def data_section(fit: Fit) -> Section:
-    table, prepared = fit.table, fit.prepared
-    choices, held_out = table.choices, 0 if prepared.held_out is None else int(prepared.held_out.sum())
-    reading = [
-        choices.sheet and f"sheet “{choices.sheet}”",
-        choices.encoding,
-        choices.separator and f"separated by {_MARKS.get(choices.separator, choices.separator)}",
-        choices.decimal and f"decimal {_MARKS[choices.decimal]}",
-        choices.header_row and f"names in row {choices.header_row}",
-        choices.missing and f"{listed(choices.missing, 20)} read as missing",
-        choices.as_numbers and f"{listed(choices.as_numbers, 20)} read as numbers",
-        choices.as_text and f"{listed(choices.as_text, 20)} read as text",
-    ]
-    facts = [("File", table.name), ("SHA-256", table.sha256), ("Read as", ", ".join(str(p) for p in reading if p))]
-    reasons = prepared.status.left_out()
-    parts = {"Fitted": len(fit.rows) - held_out, "Held out: labeled, but not fitted": held_out}
-    parts |= {f"Left out: {reason}": rows for reason, rows in reasons.items()} | {"All rows": table.row_count}
-    lines = [[name, f"{rows:,}", percent(rows / table.row_count)] for name, rows in parts.items() if rows]
-    blocks: list[Block] = [
-        Facts([fact for fact in facts if fact[1]]),
-        TableBlock(["Rows", "Number", "Share"], lines, "Every row of the table is accounted for.", total=True),
-    ]
-    if notes := [note for note in fit.notes if note not in (*prepared.status.notes(), *fit.search_notes)]:
+def data_section(fit: Fit, sources: Sources) -> Section:
+    blocks: list[Block] = []
+    joined = sources.as_read(fit.recipe.but(model_points=None))
+    for role, file in ("File", Input.of(fit.table.as_read)), *(("Joined file", file) for file in joined):
+        reading = "; ".join(
+            f"{title.lower()}: {text}" for title, text in described(file.choices, only_changed=True).items()
+        )
+        facts = [(role, file.name), ("SHA-256", file.sha256), ("Read with", reading)]
+        blocks.append(Facts([fact for fact in facts if fact[1]]))
+    if history := fit.table.history:
+        lines = [(outcome.title, outcome.summary) for outcome in history]
+        blocks.append(text_table("The data steps, in order", ("Step", "What it did"), lines))
+    told = {*fit.prepared.status.notes(), *fit.search_notes, *(f"{done.title}: {done.summary}." for done in history)}
+    blocks.append(row_table(fit))
+    if notes := [note for note in fit.notes if note not in told]:
         blocks += [Paragraph("What was set aside, changed or assumed:"), Bullets(notes)]
     return Section("Data", blocks)
 
 
 def features_section(fit: Fit) -> Section:
     recipe, features = fit.recipe, fit.space.features
-    shares = fit.prepared.distance_shares([feature.multiplier for feature in features])
-    multipliers = [
-        [
-            f.name,
-            number(f.multiplier, 8),
-            number(f.multiplier**2, 8),
-            percent(share),
-            recipe.feature(f.name).reason or "None given",
-        ]
-        for f, share in zip(features, shares, strict=True)
-    ]
     scaling = [
-        [f.name, _steps(recipe.feature(f.name), f), "" if f.levels else number(f.centers[0], 7), number(f.spread, 7)]
-        for f in features
+        ResultColumn("Feature", fit.space.names),
+        ResultColumn("Transforms, in order", [_steps(recipe.feature(f.name), f) for f in features]),
+        ResultColumn("Center", [None if f.levels else f.centers[0] for f in features], lambda value: number(value, 7)),
+        ResultColumn("Spread", [f.spread for f in features], lambda value: number(value, 7)),
     ]
-    text = " A category becomes one indicator per level, centered on the level's share and scaled as a block."
-    text *= any(feature.levels for feature in features)
-    return Section(
-        "Features",
-        [
-            Paragraph(
-                "Each feature is transformed, standardized and then multiplied. The multipliers are the author's "
-                "choice, not estimates of importance. A squared difference counts by the square of its multiplier."
-            ),
-            TableBlock(
-                ["Feature", "Multiplier", "Squared", "Share of distance", "Reason"],
-                multipliers,
-                "Multipliers, and each feature's share of the total squared distance between rows.",
-                text_columns=(0, 4),
-            ),
-            TableBlock(
-                ["Feature", "Transforms, in order", "Center", "Spread"],
-                scaling,
-                f"z = (value − center) / spread. {_SCALES[recipe.scale]}{_learned_from(recipe)}{text}",
-                text_columns=(0, 1),
-            ),
-        ],
+    notes = [f"{_SCALES[recipe.scale]}{_learned_from(fit)}"]
+    if any(feature.levels for feature in features):
+        notes.append("A category becomes one indicator per level, centered on the level's share and scaled as a block.")
+    introduction = (
+        "Each feature is transformed, standardized and then multiplied. The multipliers are the author's "
+        "choice, not estimates of importance. A squared difference counts by the square of its multiplier."
     )
+    tables = feature_table(fit), ResultTable("z = (value − center) / spread", scaling, notes=notes)
+    return Section("Features", [Paragraph(introduction), *with_words(*tables)])
 
 
 def method_section(fit: Fit) -> Section:
-    recipe, start = fit.recipe, fit.recipe.start
-    if start.is_given:
-        search = START_NAMES[start.kind] + (f": {start.column}" if start.column else "")
-    else:
-        kept = "the best" if recipe.restart is None else f"number {recipe.restart + 1}, chosen by the author,"
-        search = f"{START_NAMES[start.kind]}; {kept} of {count(recipe.restarts, 'start')}"
-    order = "As in the start" if start.is_given else "Along the first principal direction of the unmultiplied features"
-    if recipe.order_by:
-        order = f"By rising {recipe.order_by.label}" + " of the fitted rows" * bool(recipe.holdout)
-    facts = [
-        ("Clusters", f"{fit.k:,}"),
-        ("Scale", SCALE_NAMES[recipe.scale]),
-        ("Row weight", recipe.row_weight or "None: every row counts once"),
-        ("Holdout", f"{percent(recipe.holdout)} of the rows, drawn at random" if recipe.holdout else "None"),
-        ("Start", search + "; then a search for a better optimum" * recipe.thorough),
-        ("Numbering", order),
-        ("Seed", str(recipe.seed)),
-        ("Software", f"Stepmeans {__version__}"),
-    ]
+    recipe = fit.settings
+    order = "As in the start" if recipe.start.is_given else "The first principal direction of the unmultiplied features"
+    settings = described(recipe, changes_fit=True)
+    settings.setdefault("Numbered by", "Segment" if fit.segments else order)
+    facts = [*settings.items(), ("Software", f"Stepmeans {RELEASE}")]
     rules = [
         "The squared distance from a row to a centroid is the sum, over the features, of the squared multiplier "
         "times the squared difference in z.",
         "An assign step gives each row to its nearest centroid. Squared distances that agree to twelve digits are a "
-        "tie, which goes to the lowest-numbered cluster.",
+        f"tie, in which {fit.tie_rule}.",
         "An update step moves each centroid to the mean of its rows, by row weight. A cluster that has become empty "
         "restarts at the row that adds most to the objective.",
         "The objective is the sum of each row's squared distance to its centroid, times its row weight. No step "
@@ -143,11 +103,11 @@ def limits_section() -> Section:
     return Section("Limits", [Paragraph(standing), Bullets(limits)])
 
 
-def _learned_from(recipe: Recipe) -> str:
+def _learned_from(fit: Fit) -> str:
     """What a reviewer needs to arrive at the same centers and spreads."""
-    if recipe.scale == "none":
+    if (recipe := fit.recipe).scale == "none":
         return ""
-    held_out = " Held-out rows play no part." * bool(recipe.holdout)
+    held_out = "" if fit.prepared.held_out is None else " Held-out rows play no part."
     if not recipe.row_weight:
         return held_out
     if recipe.scale == "range":
@@ -160,14 +120,15 @@ def _steps(feature: Feature, fitted: FittedFeature) -> str:
     def limit(name: str, chosen: Limit | None, value: float | None) -> str:
         if chosen is None or value is None:
             return ""
-        return f"{name} at {number(value, 7)}" + f" (percentile {number(chosen.value, 7)})" * chosen.percentile
+        return f"{name} at {number(value, 7)}" + (
+            f" (percentile {number(chosen.value, 7)})" if chosen.percentile else ""
+        )
 
     if fitted.levels is not None:
         return (
             f"category with {count(len(fitted.levels), 'level')}: {listed([v or '(blank)' for v in fitted.levels], 12)}"
         )
     steps = [
-        fitted.ratio and f"{fitted.ratio.numerator} / {fitted.ratio.denominator}",
         fitted.fill is not None and f"gaps filled with the {feature.fill}, {number(fitted.fill, 7)}",
         limit("floor", feature.floor, fitted.floor),
         limit("cap", feature.cap, fitted.cap),

@@ -1,21 +1,26 @@
-"""A Report as a PDF. It is set line by line, so on a worker it never holds the window up for long."""
+"""A Report as a PDF. Qt's text engine sets each block from the same template as the web page, and breaks long ones."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import html
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from string import Template
 
-from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRectF
-from PySide6.QtGui import QImageReader, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QImageReader, QPageSize, QPainter, QPdfWriter, QTextDocument, QTextOption
 
-from stepmeans import __version__
+from stepmeans.analysis.results.result_table import ResultTable
+from stepmeans.bundled import resource
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.plots.palette import LIGHT
-from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Picture, Report, TableBlock
-from stepmeans.report.pages import RESOLUTION, SMALL, Pages, Style
-from stepmeans.report.pdf_tables import PdfTable
+from stepmeans.report.blocks import Picture, Report, Section
+from stepmeans.report.html import html_block
+from stepmeans.version import RELEASE
 
-_TITLE, _HEADING, _NUMBER = Style(240, bold=True), Style(135, bold=True), Style(135, LIGHT.accent, bold=True)
-_BODY, _LABEL = Style(92), Style(92, LIGHT.muted)
 _LETTER_COUNTRIES = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
+_FAMILIES = ["Segoe UI", "Helvetica Neue", "Liberation Sans", "Arial", "DejaVu Sans"]  # Their digits are of one width.
+_MARGIN, _GAP = 70, 12
+_KEPT_WHOLE = 0.45
+"""A block up to this share of a page is not split."""
 
 
 def pdf_report(report: Report, progress: Progress = QUIET) -> bytes:
@@ -25,80 +30,124 @@ def pdf_report(report: Report, progress: Progress = QUIET) -> bytes:
     writer, letter = QPdfWriter(buffer), QLocale.system().territory() in _LETTER_COUNTRIES
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
-    writer.setResolution(RESOLUTION)
+    writer.setResolution(96)
     writer.setTitle(f"{report.title}: {report.subtitle}")
-    writer.setCreator(f"Stepmeans {__version__}")
+    writer.setCreator(f"Stepmeans {RELEASE}")
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        pages = Pages(writer, painter, f"{report.title} · {report.subtitle}", progress)
-        pages.flow(report.title, _TITLE)
-        pages.flow(report.subtitle, _LABEL)
-        pages.fill(pages.y + 80, pages.width, 18, LIGHT.accent)
-        pages.skip(120)
+        pages = _Pages(writer, painter, f"{report.title} · {report.subtitle}")
+        pages.place(
+            pages.set(f"<h1>{html.escape(report.title)}</h1><p class='label'>{html.escape(report.subtitle)}</p>")
+        )
         for number, section in enumerate(report.sections, 1):
-            pages.skip(150)
-            pages.need(_HEADING.leading + 60 + _opening(pages, section.blocks))
-            pages.flow(section.title, _HEADING, pages.length(str(number), _NUMBER) + 80, (str(number), _NUMBER))
-            pages.skip(60)
-            for place, block in enumerate(section.blocks):
-                if place:
-                    pages.need(_opening(pages, section.blocks[place:]))
-                _draw(pages, block)
+            for markup, picture in _pieces(number, section, pages):
+                progress.check()
+                pages.place(pages.set(markup), picture)
     return bytes(buffer.data().data())
 
 
-def _opening(pages: Pages, blocks: Sequence[Block]) -> float:
-    """The room that keeps these blocks' start on one page. A paragraph stays with what it introduces."""
-    match blocks:
-        case [Paragraph(text), *rest]:
-            lines = len(pages.wrapped(text, _BODY, pages.width))
-            return lines * _BODY.leading + 80 + _opening(pages, rest[:1]) if lines < 8 else 3 * _BODY.leading
-        case [Picture() as picture, *_]:
-            return _picture_height(pages, picture)
-        case [TableBlock() as table, *_]:
-            return PdfTable(pages, table).opening
-        case [Facts(items) | Bullets(items), *_]:
-            return min(len(items), 8) * (_BODY.leading + 25)
-    return 0.0
+def _pieces(number: int, section: Section, pages: "_Pages") -> Iterator[tuple[str, Picture | None]]:
+    """A heading stays with what follows it."""
+    heading = f"<p>&nbsp;</p><h2><span class='accent'>{number}</span>&nbsp; {html.escape(section.title)}</h2>"
+    for block in section.blocks:
+        if heading and isinstance(block, Picture):
+            pages.make_room(pages.height * _KEPT_WHOLE)
+            yield heading, None
+            heading = ""
+        for part in pages.narrowed(block) if isinstance(block, ResultTable) else [block]:
+            yield (
+                (f"{heading}<p style='font-size: 5px'>&nbsp;</p>" if heading else "") + html_block(part, True),
+                part if isinstance(part, Picture) else None,
+            )
+            heading = ""
 
 
-def _draw(pages: Pages, block: Block) -> None:
-    match block:
-        case Paragraph():
-            pages.flow(block.text, _BODY)
-        case Bullets():
-            for item in block.items:
-                pages.flow(item, _BODY, 130, ("•", _LABEL))
-                pages.skip(25)
-        case Facts():
-            indent = min(1_500, max([700, *(pages.length(label, _LABEL) + 180 for label, _ in block.pairs)]))
-            for label, value in block.pairs:
-                pages.flow(value, _BODY, indent, (label, _LABEL))
-                pages.skip(25)
-        case TableBlock():
-            PdfTable(pages, block).draw()
-        case Picture():
-            with _reader(block) as reader:
-                image = reader.read()  # QImage.fromData would hold the GIL, and with it the window.
-            height = pages.width * image.height() / image.width()
-            pages.need(_picture_height(pages, block))
-            pages.painter.drawImage(QRectF(pages.left, pages.y, pages.width, height), image)
-            pages.y += height + 20
-            pages.flow(block.caption, SMALL)
-            pages.skip(60)
-    pages.skip(80 * (not isinstance(block, TableBlock)))
+class _Pages:
+    def __init__(self, writer: QPdfWriter, painter: QPainter, footer: str) -> None:
+        self._writer, self._painter, self._footer = writer, painter, footer
+        self.width, self.height = writer.width() - 2 * _MARGIN, writer.height() - 2 * _MARGIN - 10
+        self._style = Template(resource("report/paper.css").read_text("utf-8")).substitute(asdict(LIGHT))
+        self._font = QFont(_FAMILIES)
+        self._font.setPixelSize(12)
+        self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._font.setFeature(QFont.Tag("liga"), 0)  # Otherwise "ff" in a hash is copied out as one letter.
+        self._number, self._filled = 1, 0.0
+        self._write_footer()
 
+    def set(self, markup: str) -> QTextDocument:
+        document, option = QTextDocument(), QTextOption()
+        option.setUseDesignMetrics(True)
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        document.setDefaultTextOption(option)
+        document.setDefaultFont(self._font)
+        document.setDefaultStyleSheet(self._style)
+        document.setDocumentMargin(0)
+        document.setIndentWidth(16)
+        document.setHtml(f"<body>{markup}</body>")
+        document.setTextWidth(self.width)
+        return document
 
-def _picture_height(pages: Pages, picture: Picture) -> float:
-    with _reader(picture) as reader:
-        size = reader.size()
-    caption = len(pages.wrapped(picture.caption, SMALL, pages.width)) * SMALL.leading
-    return pages.width * size.height() / size.width() + 20 + caption
+    def narrowed(self, table: ResultTable) -> Iterator[ResultTable]:
+        """Yield a table that is too wide as several, each led by its first column."""
+        first, *others = table.columns
+        words = (
+            max(
+                [len(column.shown(line)[:18]) for line in range(table.line_count)]
+                + [len(w) for w in column.title.split()]
+                + [1]
+            )
+            for column in table.columns
+        )
+        letters, *widths = (16 + 6.2 * min(length, 24) for length in words)
+        parts = -(-sum(widths) // (self.width - letters)) or 1
+        size = -(-len(others) // int(parts)) or 1
+        for start in range(0, len(others) or 1, size):
+            part = replace(table, columns=[first, *others[start : start + size]])
+            yield replace(part, title="Continued", headline="") if start else part
 
+    def make_room(self, height: float) -> None:
+        if self._filled and self._filled + height > self.height:
+            self._writer.newPage()
+            self._number, self._filled = self._number + 1, 0.0
+            self._write_footer()
 
-@contextmanager
-def _reader(picture: Picture) -> Iterator[QImageReader]:
-    """A reader does not keep its buffer alive."""
-    buffer = QBuffer()
-    buffer.setData(picture.png)
-    yield QImageReader(buffer)
+    def place(self, document: QTextDocument, picture: Picture | None = None) -> None:
+        """A block that is longer than a page starts on a new one, and Qt repeats a table's header on each."""
+        if picture:
+            buffer = QBuffer()
+            buffer.setData(picture.png)
+            image = QImageReader(buffer).read()  # QImage.fromData would hold the GIL, and with it the window.
+            height = self.width * image.height() / image.width()
+            self.make_room(height + document.size().height())
+            self._painter.drawImage(QRectF(_MARGIN, _MARGIN + self._filled, self.width, height), image)
+            self._filled += height
+        self.make_room(document.size().height())
+        if document.size().height() > self.height:
+            document.setPageSize(QSizeF(self.width, self.height))
+        for page in range(document.pageCount()):
+            self.make_room(self.height if page else 0)
+            self._painter.save()
+            self._painter.translate(_MARGIN, _MARGIN + self._filled - page * self.height)
+            document.drawContents(self._painter, QRectF(0, page * self.height, self.width + 20, self.height))
+            self._painter.restore()
+            end = (
+                document.documentLayout().frameBoundingRect(document.rootFrame()).height()
+                if document.pageCount() == 1
+                else self.height
+            )
+            self._filled += min(end, document.size().height()) + _GAP
+
+    def _write_footer(self) -> None:
+        painter, font, area = (
+            self._painter,
+            QFont(self._font),
+            QRectF(_MARGIN, _MARGIN + self.height + 24, self.width, 16),
+        )
+        font.setPixelSize(10)
+        painter.setFont(font)
+        painter.setPen(QColor(LIGHT.muted))
+        painter.fillRect(QRectF(area.left(), area.top() - 5, area.width(), 0.5), QColor(LIGHT.line))
+        painter.drawText(
+            area, painter.fontMetrics().elidedText(self._footer, Qt.TextElideMode.ElideMiddle, self.width - 80)
+        )
+        painter.drawText(area, Qt.AlignmentFlag.AlignRight, f"Page {self._number}")

@@ -1,11 +1,9 @@
 """Where a report's pictures are drawn: on plots that are never shown."""
 
-import os
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QLoggingCategory, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
@@ -13,6 +11,7 @@ from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.analysis.fit.projection import make_projection
 from stepmeans.core.errors import Refusal
+from stepmeans.display import has_display
 from stepmeans.plots.cluster_map import ClusterMap
 from stepmeans.plots.map_picture import Viewport, make_picture
 from stepmeans.plots.palette import LIGHT
@@ -25,7 +24,7 @@ WIDTH = 820
 _MAP_HEIGHT = 500
 
 
-class Studio:
+class Pictures:
     """Widgets live on the main thread alone. `on_main` makes a call there and returns its result.
 
     Only short calls go through it, so a report can be built on a worker while the window stays alive.
@@ -35,11 +34,11 @@ class Studio:
         self._on_main = on_main
 
     @classmethod
-    def without_window(cls) -> "Studio":
+    def without_window(cls) -> "Pictures":
         if QApplication.instance() is None:
-            # Elsewhere the usual platform needs no display, and is the only one that finds the fonts.
-            platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
-            os.environ.setdefault("QT_LOGGING_RULES", "qt.*.warning=false;default.warning=false")
+            # Off Linux the usual platform needs no display, and is the only one that finds the fonts.
+            platform = [] if has_display() else ["-platform", "offscreen"]
+            QLoggingCategory.setFilterRules("qt.*.warning=false\ndefault.warning=false")
             QApplication(["stepmeans", *platform])
         if not QFontDatabase.families():
             raise Refusal("This machine has no font to set a report in. Install one, such as fonts-dejavu-core.")

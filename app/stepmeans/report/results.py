@@ -1,11 +1,16 @@
 """The sections on what came out: the clusters, the map, the components and the run."""
 
+from dataclasses import replace
 from statistics import median
+
+import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.projection import make_projection
+from stepmeans.analysis.results.fit_tables import centroid_table, loading_table, variance_table
 from stepmeans.analysis.results.narration import describe_outcome
-from stepmeans.analysis.results.profile import Figure, Profile, gap_notes
+from stepmeans.analysis.results.profile import Profile, explained_table
+from stepmeans.analysis.results.result_table import ResultColumn, shortened
 from stepmeans.analysis.results.traits import share_explained, standardized_centroids, variance_explained
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.core.starts.search import near_the_best
@@ -14,9 +19,8 @@ from stepmeans.plots import heat_map
 from stepmeans.plots.objective_chart import ObjectiveChart
 from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.scree import ScreePlot
-from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Picture, Section, TableBlock
-from stepmeans.report.pictures import Studio
-from stepmeans.report.tables import cluster_table, cut_short, figure_column
+from stepmeans.report.blocks import Block, Facts, Paragraph, Picture, Section, with_words
+from stepmeans.report.pictures import Pictures
 
 _MOST_COMPONENTS = 6
 _MOST_LOADINGS = 40
@@ -25,18 +29,18 @@ _NOTABLE = 0.5
 """Standard deviations from the mean at which a centroid is called high or low."""
 
 
-def summary_section(fit: Fit, profile: Profile, studio: Studio) -> Section:
-    notes, projection = fit.recipe.notes, make_projection(fit)
+def summary_section(fit: Fit, profile: Profile, pictures: Pictures) -> Section:
+    recipe, projection = fit.recipe, make_projection(fit)
     names = [feature.name for feature in fit.space.features if feature.multiplier]
     result = (
         f"{len(fit.rows):,} of {count(fit.table.data_row_count, 'row')} were grouped into {count(fit.k, 'cluster')} "
         f"on {listed(names, 8)}. The clusters account for {percent(share_explained(fit))} of the variance of the "
-        f"multiplied features{' in the fitted rows' * bool(fit.recipe.holdout)}. {describe_outcome(fit)}."
+        f"multiplied features{'' if fit.prepared.held_out is None else ' in the fitted rows'}. {describe_outcome(fit)}."
     )
     traits = [*_traits(fit), *[""] * (len(profile.lines) - fit.k)]
-    sizes = [*map(figure_column, profile.sizes()), ("Stands out by", traits)]
+    sizes = [*profile.sizes(), ResultColumn("Stands out by", traits)]
     share = f"The share is of {profile.row_weight}. " if profile.row_weight else ""
-    caption = f"{share}High and low mean half a standard deviation or more from the mean."
+    caption = f"{share}High and low mean half a standard deviation or more from the mean"
     seen = "The outlined discs are the centroids."
     if projection.shows_components:
         seen += (
@@ -48,51 +52,42 @@ def summary_section(fit: Fit, profile: Profile, studio: Studio) -> Section:
         [
             Facts(
                 [
-                    ("Purpose", notes.purpose or "Not stated"),
-                    ("Author", notes.author or "Not stated"),
+                    ("Purpose", recipe.purpose or "Not stated"),
+                    ("Author", recipe.author or "Not stated"),
                     ("Result", result),
                 ]
             ),
-            cluster_table(profile.lines, fit, sizes, f"The clusters. {caption}", words=True),
-            Picture(studio.map(fit), f"The map: every clustered row, colored by cluster. {seen}"),
+            profile.table_of(f"The clusters. {caption}", sizes),
+            Picture(pictures.map(fit), f"The map: every clustered row, colored by cluster. {seen}"),
         ],
     )
 
 
-def profile_section(fit: Fit, profile: Profile, studio: Studio, progress: Progress) -> Section:
+def profile_section(fit: Fit, profile: Profile, pictures: Pictures, progress: Progress) -> Section:
     measures, means = profile.measures(progress), profile.means(progress)
     by = f", weighted by {profile.row_weight}" if profile.row_weight else ""
     both = "Measures and means cover the held-out rows too. The centroids rest on the fitted rows alone."
-    blocks: list[Block] = [Paragraph(both)] if fit.recipe.holdout else []
-    blocks.append(_traits_block(fit, studio))
-    for figures, caption in (
-        (measures, "Measures. A ratio divides one sum by the other; its relativity is against all rows."),
-        (means, f"Means in the data's own units, before any transform{by}."),
-    ):
-        if figures:
-            blocks.append(cluster_table(profile.lines, fit, list(map(figure_column, figures)), caption))
-    centroids, is_level = [], fit.space.per_coordinate([feature.levels is not None for feature in fit.space.features])
-    for name, values, level in zip(fit.space.coordinate_labels, fit.centroids().T, is_level, strict=True):
-        centroids.append(
-            figure_column(Figure(name, "share", values.round(12) + 0.0) if level else Figure(name, "mean", values))
-        )
-    caption = "Centroids, after transforms." + " A level's figure is its share." * bool(is_level.any())
-    blocks.append(cluster_table(profile.lines[: fit.k], fit, centroids, caption))
-    if notes := gap_notes([*measures, *means]):
-        blocks.append(Bullets(notes))
-    return Section("Profiles", blocks)
+    blocks: list[Block] = [] if fit.prepared.held_out is None else [Paragraph(both)]
+    blocks.append(_traits_block(fit, pictures))
+    tables = [
+        profile.table_of(
+            "Measures. A ratio divides one sum by the other; its relativity is against all rows", measures
+        ),
+        profile.table_of(f"Means in the data's own units, before any transform{by}", means),
+        centroid_table(fit),
+    ]
+    return Section("Profiles", [*blocks, *with_words(*(table for table in tables if len(table.columns) > 1))])
 
 
-def components_section(fit: Fit, studio: Studio) -> Section:
+def components_section(fit: Fit, pictures: Pictures) -> Section:
     components = fit.components
-    shown = min(_MOST_COMPONENTS, len(components.variances))
-    used = [place for place, multiplier in enumerate(components.multipliers) if multiplier]
-    labels, caption = fit.space.coordinate_labels, "Loadings." + cut_short(shown, len(used), "components")
+    used = np.flatnonzero(components.multipliers)
+    loadings = shortened(loading_table(fit, components), len(components.multipliers), _MOST_COMPONENTS)
     if len(used) > _MOST_LOADINGS:
-        used = sorted(sorted(used, key=lambda place: -abs(components.loadings[:shown, place]).max())[:_MOST_LOADINGS])
-        caption += f" Only the {_MOST_LOADINGS} coordinates with the largest loadings are listed."
-    lines = [[labels[place], *(f"{value:z.3f}" for value in components.loadings[:shown, place])] for place in used]
-    lines.append(["Share of variance", *map(percent, components.shares[:shown])])
+        used = np.sort(
+            used[np.argsort(-np.abs(components.loadings[:_MOST_COMPONENTS, used]).max(axis=0))[:_MOST_LOADINGS]]
+        )
+        loadings = replace(loadings, title=f"{loadings.title}. The {_MOST_LOADINGS} largest are listed")
 
     def scree() -> ScreePlot:
         plot = ScreePlot(LIGHT)
@@ -103,18 +98,22 @@ def components_section(fit: Fit, studio: Studio) -> Section:
         "Principal components",
         [
             Paragraph("The components are those of the multiplied features. They serve the map, not the distances."),
-            Picture(studio.picture(scree, 220), "Each component's share of the variance, and the running total."),
-            TableBlock(["Coordinate", *(f"PC{n + 1}" for n in range(shown))], lines, caption, total=True),
+            Picture(pictures.picture(scree, 220), "Each component's share of the variance, and the running total."),
+            shortened(variance_table(components), _MOST_COMPONENTS),
+            loadings.at(used.tolist()),
         ],
     )
 
 
-def run_section(fit: Fit, studio: Studio) -> Section:
+def run_section(fit: Fit, pictures: Pictures) -> Section:
     run = fit.run
     facts = [
         ("Outcome", describe_outcome(fit)),
         ("Objective", number(run.objective, 8)),
-        ("Within-cluster variation", f"{number(2 * run.objective, 8)} (the pairwise form, twice the objective)"),
+        (
+            "Within-cluster variation",
+            f"{number(fit.variation(), 8)} (the pairwise form, twice the sum of squares about the means)",
+        ),
     ]
     if len(fit.restarts) > 1:
         ends = sorted(restart.objective for restart in fit.restarts)
@@ -135,30 +134,27 @@ def run_section(fit: Fit, studio: Studio) -> Section:
     blocks: list[Block] = [Facts(facts), *map(Paragraph, fit.search_notes)]
     return Section(
         "Convergence",
-        [*blocks, Picture(studio.picture(chart, 200), "The objective after each assign and update step.")],
+        [*blocks, Picture(pictures.picture(chart, 200), "The objective after each assign and update step.")],
     )
 
 
-def _traits_block(fit: Fit, studio: Studio) -> Block:
+def _traits_block(fit: Fit, pictures: Pictures) -> Block:
     """The heat map where it fits on a page."""
     centroids, explained = standardized_centroids(fit), variance_explained(fit)
     if centroids.shape[1] > _MOST_PICTURED:
-        lines = [[name, percent(share)] for name, share in zip(fit.space.names, explained, strict=True)]
-        return TableBlock(
-            ["Feature", "Explained"], lines, "How much of each feature's variance lies between the clusters."
-        )
+        return explained_table(fit)
 
     def plot() -> heat_map.HeatMap:
         drawn = heat_map.HeatMap(LIGHT)
         drawn.show_centroids(fit, centroids, explained)
         return drawn
 
-    return Picture(studio.picture(plot, 30 * (centroids.shape[1] + 1) + 14), heat_map.CAPTION)
+    return Picture(pictures.picture(plot, 30 * (centroids.shape[1] + 1) + 14), heat_map.CAPTION)
 
 
 def _traits(fit: Fit) -> list[str]:
     """For each cluster, the few features on which its centroid lies farthest from the mean."""
-    traits, shares, usual = [], fit.centroids(), fit.space.centers
+    traits, shares, usual = [], fit.transformed_centroids(), fit.space.centers
     features = [(f, block) for f, block in zip(fit.space.features, fit.space.blocks, strict=True) if f.multiplier]
     for cluster, centroid in enumerate(standardized_centroids(fit)):
         found = []

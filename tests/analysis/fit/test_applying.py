@@ -6,7 +6,8 @@ import pytest
 from stepmeans.analysis.fit.applying import apply_rule
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.rule import rule_of
-from stepmeans.analysis.recipe.recipe import Feature, Measure, Recipe, Start
+from stepmeans.analysis.recipe.parts import Measure, Start
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.analysis.results import holdout
 from stepmeans.core.errors import Refusal
 from stepmeans.files.read.tables import read_pasted, read_table
@@ -28,7 +29,8 @@ def naive_cluster(fit, table, row):
                 return None
             values = [float(level == known) for known in f.levels]
         else:
-            x = cell(f.ratio.numerator) / (cell(f.ratio.denominator) or math.nan) if f.ratio else cell(f.name)
+            ratio = fit.table.column(f.name).ratio
+            x = cell(ratio[0]) / (cell(ratio[1]) or math.nan) if ratio else cell(f.name)
             if (x := f.fill if math.isnan(x) else x) is None:
                 return None
             x = min(max(x, -math.inf if f.floor is None else f.floor), math.inf if f.cap is None else f.cap)
@@ -45,7 +47,7 @@ def test_new_rows_get_the_naive_labels_and_fitted_rows_their_own(tmp_path, seed)
     fit = varied_fit(tmp_path, seed)
     again = apply_rule(rule_of(fit), fit.table)
     assert cluster_numbers(again.labeling) == cluster_numbers(fit.labeling())
-    assert not again.farther.any() and np.array_equal(again.shares, again.fitted_shares)
+    assert not again.farther.any() and np.array_equal(again.sizes, fit.run.sizes[-1])
 
     new = portfolio(tmp_path / "new.csv", seed + 50, 40)
     no_weight = new.column("exposure").missing() & bool(fit.recipe.row_weight)
@@ -105,7 +107,7 @@ def test_the_holdout_tells_signal_from_noise(tmp_path):
     columns |= {f"noise{n}": random.poisson(0.1, 6000) for n in range(40)}
     table = read_table(write_rows(tmp_path / "a.csv", list(columns), zip(*columns.values(), strict=True)))
     recipe = Recipe((Feature("age"),), k=5, holdout=0.3, row_weight="exposure")
-    fit = make_fit(table, recipe.with_notes(measures=(Measure("claims", "exposure"),)))
+    fit = make_fit(table, recipe.but(measures=(Measure("claims", "exposure"),)))
     found = holdout.compare_holdout(fit)
 
     frequency, held = found.pairs[0], fit.prepared.held_out & (fit.run.labels == 0)
@@ -116,5 +118,5 @@ def test_the_holdout_tells_signal_from_noise(tmp_path):
     noise = [pair for pair in found.pairs if pair.title.startswith("noise")]
     assert sum(pair.verdict == holdout.NOISE for pair in noise) >= 37
     assert 0.7 < np.std([pair.persistence / pair.error for pair in noise]) < 1.3
-    assert found.pairs[-1].is_feature and found.headline == "Fitted on 4,200 rows, with 1,800 held out."
+    assert not found.pairs[-1].is_test and found.headline == "Fitted on 4,200 rows, with 1,800 held out."
     assert holdout.compare_holdout(make_fit(table, recipe.but(holdout=0.0))) is None

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.recipe import Start
+from stepmeans.analysis.recipe.parts import Start
 from stepmeans.analysis.results.narration import describe_step
 from stepmeans.core.errors import Refusal
 from tests.tables import fit_of, random_table, table_of
@@ -103,7 +103,7 @@ def test_any_restart_can_be_kept():
         ({"multipliers": {"x": float("nan")}}, "must be a number"),
         ({"k": 3}, "2 distinct rows"),
         ({"k": 10_001}, "10,000"),
-        ({"seed": -1}, "seed"),
+        ({"seed": -1}, "Seed"),
     ],
 )
 def test_refusals(settings, word):

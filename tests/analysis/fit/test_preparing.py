@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.recipe import Feature, Limit, Measure, Ratio, Recipe
+from stepmeans.analysis.recipe.parts import Limit, Measure
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.analysis.results.overview import overview
 from stepmeans.core.errors import Refusal
-from tests.tables import fit_of, table_of
+from stepmeans.data.steps.formula import Formula
+from tests.tables import fit_of, fit_table, table_of
 
 SCALES = ["zscore", "zscore-population", "range", "robust", "none"]
 X, Y, V = np.random.default_rng(0).lognormal(size=(3, 60)).round(4)
@@ -17,7 +18,7 @@ KINDS = ["abc"[row % 7 % 3] for row in range(60)]
 
 def fitted(columns, *features, k=3, **settings):
     table = table_of(**{name: np.asarray(values, object).tolist() for name, values in columns.items()})
-    return make_fit(table, Recipe(tuple(Feature(f) if isinstance(f, str) else f for f in features), k, **settings))
+    return fit_table(table, Recipe(tuple(Feature(f) if isinstance(f, str) else f for f in features), k=k, **settings))
 
 
 def own_units(fit):
@@ -74,13 +75,13 @@ def test_impossible_row_weights_are_refused(weights, words):
 
 def test_the_ratio_comes_first_then_the_floor_and_cap_then_the_log():
     feature = Feature("r", floor=Limit(0.5), cap=Limit(90, percentile=True), log=True)
-    fit = fitted({"x": X - 0.3, "y": Y}, feature, ratios=(Ratio("r", "x", "y"),))
+    fit = fitted({"x": X - 0.3, "y": Y}, feature, formulas=(Formula.ratio("r", "x", "y"),))
     ratio = (X - 0.3) / Y
     assert own_units(fit) == approx(np.log(np.clip(ratio, 0.5, np.percentile(ratio, 90))))
 
 
 def test_a_zero_denominator_is_a_gap():
-    fit = fitted({"a": [1, 0, 3, 4], "b": [0, 0, 2, 1]}, "r", k=2, ratios=(Ratio("r", "a", "b"),))
+    fit = fitted({"a": [1, 0, 3, 4], "b": [0, 0, 2, 1]}, "r", k=2, formulas=(Formula.ratio("r", "a", "b"),))
     assert fit.rows.tolist() == [2, 3]
 
 

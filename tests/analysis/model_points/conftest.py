@@ -2,11 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.recipe import ModelPointSettings
+from stepmeans.data.inputs import Input
 from stepmeans.files.export.model_points import assess
+from stepmeans.files.project.sources import Sources
 from stepmeans.files.read.tables import read_table
+from tests.tables import fit_table
 
 
 @pytest.fixture
@@ -37,8 +39,8 @@ def compress(tmp_path):
         table = read_table(paths[0])
         recipe = default_recipe(table).but(k=k, restarts=2)
         recipe = recipe.but(features=tuple(f.but(enabled=f.name in features) for f in recipe.features))
-        wanted = ModelPointSettings(checks=tuple(map(str, paths[1:])), **settings)
-        run.fit = make_fit(table, change(recipe.with_notes(model_points=wanted)))
-        return assess(run.fit)
+        wanted = ModelPointSettings(checks=tuple(map(Input.at, paths[1:])), **settings)
+        run.fit = fit_table(table, change(recipe.but(model_points=wanted)))
+        return assess(run.fit, Sources(run.fit.table.as_read).read)
 
     return run

@@ -2,13 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stepmeans.analysis.model_points.totals import Total, Unmatched, tabulate
+from stepmeans.analysis.model_points.point_tables import total_table
+from stepmeans.analysis.model_points.totals import Total, Unmatched
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def lines(table):
     return {line.name: line for line in table.lines}
+
+
+@pytest.fixture
+def amounts(book):
+    return book.drop(columns=["product", "sex"])
 
 
 def stressed(book):
@@ -26,6 +32,7 @@ def test_every_amount_is_listed_and_those_that_prove_nothing_are_marked(book, co
         "net": "implied",
         "lives": "implied",
         "reserve": "independent",
+        **dict.fromkeys(["product: annuity", "product: term", "product: whole", "sex: F", "sex: M"], "independent"),
     }
     reserve = lines(result.tables[0])["reserve"]
     estimate = result.points.factors @ book.reserve[result.points.rows]
@@ -33,21 +40,37 @@ def test_every_amount_is_listed_and_those_that_prove_nothing_are_marked(book, co
     assert reserve.share == pytest.approx(estimate / book.reserve.sum() - 1)
 
 
-def test_checking_the_portfolio_against_itself_tests_nothing(book, compress):
-    assert compress(book, checks=[book]).verdict.startswith("Nothing is tested yet")
+def test_checking_the_portfolio_against_itself_tests_nothing(amounts, compress):
+    assert compress(amounts, checks=[amounts]).verdict.startswith("Nothing is tested yet")
 
 
-def test_the_tolerance_decides_the_verdict(book, compress):
-    loose, tight = (compress(book, checks=[stressed(book)], tolerance=limit) for limit in (0.05, 1e-7))
+def test_the_tolerance_decides_the_verdict(amounts, compress):
+    loose, tight = (compress(amounts, checks=[stressed(amounts)], tolerance=limit) for limit in (0.05, 1e-7))
     assert loose.holds
     assert loose.verdict.startswith("The one tested total is within ±5%")
     assert not tight.holds
-    assert tight.verdict.startswith("1 total of 5 outside")
+    assert tight.verdict.startswith("1 of 1 tested total outside")
     assert "“cost” in check0.csv" in tight.verdict
 
 
-def test_no_tolerance_at_all_still_passes_what_was_calibrated(book, compress):
-    assert compress(book, tolerance=0).holds
+def test_no_tolerance_at_all_still_passes_what_was_calibrated(amounts, compress):
+    assert compress(amounts, tolerance=0).holds
+
+
+def test_the_mix_of_a_text_column_is_tested_and_can_be_kept(book, compress):
+    drifting = compress(book)
+    assert not drifting.holds and any("To keep the mix, put “product”" in note for note in drifting.notes)
+    women = lines(drifting.tables[0])["sex: F"]
+    chosen = book.sex[drifting.points.rows] == "F"
+    assert (women.actual, women.estimate) == pytest.approx(((book.sex == "F").sum(), drifting.points.factors @ chosen))
+    assert compress(book, totals=("age", "premium", "claims", "sex", "product")).holds
+
+
+def test_an_error_cell_never_holds(amounts, compress):
+    other = stressed(amounts).astype({"cost": object})
+    other.loc[5, "cost"] = "#VALUE!"
+    result = compress(amounts, checks=[other], tolerance=1)
+    assert not result.holds and "#VALUE!" in result.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +85,7 @@ def test_no_tolerance_at_all_still_passes_what_was_calibrated(book, compress):
     ],
 )
 def test_relative_errors(actual, estimate, gross, text, result):
-    assert tabulate([Total("x", "independent", actual, estimate, gross)], 0.01)[1][0][-2:] == [text, result]
+    assert total_table("", [Total("x", "independent", actual, estimate, gross)], 0.01).cells()[0][-2:] == [text, result]
 
 
 def test_rows_left_out_count_in_the_actual_totals_and_so_as_error(book, compress):
@@ -75,7 +98,7 @@ def test_rows_left_out_count_in_the_actual_totals_and_so_as_error(book, compress
     assert result.points.factors.sum() == pytest.approx(570)
     assert not result.unmet
     assert "30 rows left out" in result.warnings[0]
-    assert "Left out" in tabulate(result.tables[0].lines, 0.01)[0]
+    assert total_table("", result.tables[0].lines, 0.01)["Left out"].values[0] == 30
 
 
 def test_filled_gaps_bring_rows_in_but_invent_no_amounts(book, compress):
@@ -130,7 +153,7 @@ def test_unmatched_keys_are_counted_both_ways(book, compress):
         (lambda other: pd.concat([other, other[4:6]]), "in 2 rows of check0.csv, first “00005” in row 601"),
         (lambda other: other.assign(policy_id="x" + other.policy_id), "No “policy_id” in check0.csv"),
         (lambda other: other.rename(columns={"policy_id": "contract"}), "no column “policy_id” in check0.csv"),
-        (lambda other: other.assign(cost="high"), "no column of numbers"),
+        (lambda other: other[["policy_id"]], "no column"),
     ],
 )
 def test_a_file_that_cannot_be_checked_says_why_and_spares_the_others(book, compress, spoil, problem):
@@ -144,7 +167,7 @@ def test_a_repeated_key_in_the_portfolio(book, compress):
     other = stressed(book)
     book.loc[9, "policy_id"] = "00001"
     assert "Choose the column that names a policy" in compress(book, checks=[other]).tables[1].problem
-    chosen = compress(book, checks=[other], change=lambda recipe: recipe.with_notes(key="policy_id"))
+    chosen = compress(book, checks=[other], change=lambda recipe: recipe.but(key="policy_id"))
     assert "book.csv, first “00001” in row 10" in chosen.tables[1].problem
     assert any("does not name every row" in note for note in chosen.notes)
 

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.fit.segments import share_out
 from stepmeans.analysis.model_points import saved
 from stepmeans.analysis.model_points.choosing import choose_points
-from stepmeans.analysis.model_points.points import SavedPoints
-from stepmeans.analysis.model_points.saved import model_points, restore_points, save_points
-from stepmeans.analysis.model_points.segments import share_out
-from stepmeans.analysis.recipe.recipe import Ratio
+from stepmeans.analysis.model_points.points import SavedPoints, segments_of
+from stepmeans.analysis.model_points.saved import model_points, save_points, with_saved_points
 from stepmeans.core.errors import Canceled, Refusal
 from stepmeans.core.runtime.progress import Progress
+from stepmeans.data.steps.formula import Formula
+from tests.tables import fit_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 AMOUNTS = ["age", "premium", "claims"]
@@ -53,7 +53,7 @@ def test_chosen_totals_may_be_other_columns_and_counts_of_text(book, compress):
 
 def test_transformed_and_derived_features_reproduce_the_columns_behind_them(book, compress):
     def change(recipe):
-        recipe = recipe.but(ratios=(Ratio("loss ratio", "claims", "premium"),)).with_feature("age", log=True)
+        recipe = recipe.but(formulas=(Formula.ratio("loss ratio", "claims", "premium"),)).with_feature("age", log=True)
         return recipe.with_feature("loss ratio", enabled=True)
 
     assert_holds(book[AMOUNTS], compress(book, features=("age",), change=change).points)
@@ -88,7 +88,7 @@ def test_segments_never_mix_and_meet_their_own_totals(book, compress):
     points = compress(book, k=120, segments=("product", "sex")).points
     assert len(set(points.rows)) == 120
     for _, part in book.groupby(["product", "sex"]):
-        assert set(points.rows[points.labels[part.index]]) <= set(part.index)
+        assert set(points.rows[points.fit.run.labels[part.index]]) <= set(part.index)
         own = np.isin(points.rows, part.index)
         assert_holds(
             part[AMOUNTS], replace(points, rows=part.index.get_indexer(points.rows[own]), factors=points.factors[own])
@@ -100,7 +100,7 @@ def test_tiny_blank_and_weightless_segments_keep_their_rows(book, compress):
     book["lives"] = (book["product"] != "annuity").astype(int)
     result = compress(book, segments=("product",), change=lambda recipe: recipe.but(row_weight="lives"))
     points = result.points
-    counts = dict(zip(points.segments.names, np.bincount(points.point_segments, points.factors), strict=True))
+    counts = dict(zip(points.fit.segments.names, np.bincount(segments_of(points.fit)[1], points.factors), strict=True))
     assert counts == pytest.approx(book["product"].replace("", "(blank)").value_counts().to_dict())
     assert_holds(book[AMOUNTS], points)
 
@@ -112,7 +112,7 @@ def test_segments_too_small_for_their_own_totals_are_named(book, compress):
 
 
 def test_more_segments_than_points_is_refused(book, compress):
-    with pytest.raises(Refusal, match=r"at least 6 segments.*k is 5"):
+    with pytest.raises(Refusal, match=r"makes 6 segments.*k is 5"):
         compress(book, k=5, segments=("product", "sex"))
 
 
@@ -141,14 +141,14 @@ def test_totals_out_of_reach_are_named_with_their_miss(book, compress):
 def test_saved_points_come_back_whatever_would_be_chosen_now(book, compress, monkeypatch, segments):
     first = compress(book, segments=segments).points
     kept = msgspec.json.decode(msgspec.json.encode(save_points(compress.fit)), type=SavedPoints)
-    again = make_fit(compress.fit.table, compress.fit.recipe)
+    again = fit_table(compress.fit.table, compress.fit.recipe)
     monkeypatch.setattr(saved, "choose_points", None)
-    restore_points(again, kept)
-    for part in "rows", "factors", "labels":
+    with_saved_points(again, kept)
+    for part in "rows", "factors":
         assert getattr(model_points(again), part).tolist() == getattr(first, part).tolist()
     for damage in {"rows": kept.rows[::-1]}, {"rows": (10**30, *kept.rows[1:])}, {"factors": (-1.0,) * 40}:
         with pytest.raises(Refusal, match="damaged"):
-            restore_points(again, kept.but(**damage))
+            with_saved_points(again, kept.but(**damage))
 
 
 def test_remembered_points_go_with_their_fit(book, compress):
@@ -164,4 +164,4 @@ def test_it_can_be_canceled(book, compress):
     compress(book)
     progress = Progress(lambda stage, _: stage == "Calibrating" and progress.cancel())
     with pytest.raises(Canceled):
-        choose_points(compress.fit.prepared, compress.fit.recipe, compress.fit.run, progress)
+        choose_points(compress.fit, progress)

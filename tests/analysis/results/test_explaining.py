@@ -7,7 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.analysis.fit.projection import Axis, make_projection
-from stepmeans.analysis.results.comparison import compare, differences
+from stepmeans.analysis.recipe.describing import differences
+from stepmeans.analysis.results.comparison import compare
 from stepmeans.analysis.results.explanation import explain
 from stepmeans.analysis.results.overview import overview
 from stepmeans.analysis.results.sensitivity import FACTORS, sensitivity

@@ -6,7 +6,7 @@ from pytest import approx
 from sklearn import metrics
 
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.recipe import Measure
+from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.results import judging
 from stepmeans.analysis.results.judging import silhouette_of, stability_of, stability_verdict
 from stepmeans.core.errors import Canceled

@@ -6,14 +6,15 @@ import pytest
 from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
-from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.fit.renumbering import renumbered
-from stepmeans.analysis.recipe.recipe import Feature, Measure, Notes, Ratio, Recipe
+from stepmeans.analysis.fit.naming import Naming
+from stepmeans.analysis.recipe.parts import Measure
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.analysis.results import traits
 from stepmeans.analysis.results.cross_tab import MOST_GROUPS, cross_tab
-from stepmeans.analysis.results.profile import Profile, gap_notes
+from stepmeans.analysis.results.profile import Profile
 from stepmeans.data.status import RowCode
-from tests.tables import fit_of, random_table, table_of
+from stepmeans.data.steps.formula import Formula
+from tests.tables import fit_of, fit_table, random_table, table_of
 
 FREQUENCY = Measure("claims", "years")
 
@@ -28,8 +29,8 @@ def fit():
         paid=[100, None, 0, 50, 30],
         zone=["a", "b", "b", None, "a"],
     )
-    notes = Notes(cluster_names=("Young",), measures=(FREQUENCY,))
-    return make_fit(table, Recipe((Feature("age"),), 2, row_weight="years", notes=notes))
+    recipe = Recipe((Feature("age"),), k=2, row_weight="years", cluster_names=("Young",), measures=(FREQUENCY,))
+    return fit_table(table, recipe)
 
 
 def values(figures):
@@ -37,47 +38,44 @@ def values(figures):
 
 
 def test_a_profile_worked_by_hand(fit):
-    profile = Profile.of_fit(fit)
+    profile = Profile(fit)
     assert profile.lines == ["1 Young", "2", "Left out", "All"]
-    assert values(profile.sizes()) == {"Rows": [2, 2, 1, 5], "years": [4, 4, 2, 10], "Share": [0.4, 0.4, 0.2, 1]}
+    sizes = values(profile.sizes())
+    assert (sizes["Rows"], sizes["years"]) == ([2, 2, 1, 5], [4, 4, 2, 10])
+    assert sizes["Share"] == approx([0.5, 0.5, np.nan, 1], nan_ok=True)
     assert values(profile.measures()) == {"claims / years": [0.5, 0.25, 1, 0.5], "Relativity": [1, 0.5, 2, 1]}
     assert values(profile.totals())["paid"] == [100, 50, 30, 180]
     assert values(profile.means())["age"] == approx([21.5, 62, np.nan, 41.75], nan_ok=True)
-    assert [profile.mean("age").text(line) for line in range(4)] == ["21.50", "62.00", "", "41.75"]
+    assert [profile.mean("age").shown(line) for line in range(4)] == ["21.50", "62.00", "", "41.75"]
 
 
 def test_a_gap_counts_neither_above_nor_below_the_line_and_is_named(fit):
-    figures = Profile.of_fit(fit).measure(Measure("paid", "years"))
+    figures = Profile(fit).measure(Measure("paid", "years"))
     assert figures[0].values == approx([100, 12.5, 15, 180 / 7])
-    assert "1 row in “paid / years”" in gap_notes(figures)[0]
+    assert "1 row in “paid / years”" in Profile(fit).table_of("", figures).notes[0]
 
 
 def test_a_subset_is_its_own_portfolio(fit):
-    profile = Profile.of_fit(fit, only=np.array([True, False, True, True, False]))
+    profile = Profile(fit, only=np.array([True, False, True, True, False]))
     assert profile.lines[-2:] == ["2", "All"]
     assert values(profile.measures())["claims / years"] == [1, 0.25, 0.4]
 
 
 def test_a_totals_row_is_not_counted(fit):
     table = replace(fit.table, status=fit.table.status.marked(np.array([4]), RowCode.TOTAL))
-    assert values(Profile.of_fit(make_fit(table, fit.recipe)).sizes())["years"] == [4, 4, 8]
-
-
-def test_new_rows_may_lack_the_row_weight_and_the_measures(fit):
-    profile = Profile(table_of(age=[21, 23.5, 25]), fit.recipe, np.arange(3), np.zeros(3, np.int32), ("", ""))
-    assert values(profile.sizes() + profile.measures()) == {"Rows": [3, 0, 3], "Share": [1, 0, 1]}
+    assert values(Profile(fit_table(table, fit.recipe)).sizes())["years"] == [4, 4, 8]
 
 
 def test_means_are_in_original_units_and_derived_ratios_have_no_total(fit):
-    recipe = fit.recipe.but(ratios=(Ratio("rate", "claims", "years"),)).with_feature("age", log=True)
-    profile = Profile.of_fit(make_fit(fit.table, recipe))
+    recipe = fit.recipe.but(formulas=(Formula.ratio("rate", "claims", "years"),)).with_feature("age", log=True)
+    profile = Profile(fit_table(fit.table, recipe))
     assert values(profile.means())["age"][0] == 21.5
     assert values(profile.means())["rate"] == approx([0.5, 0.25, 1, 0.5])
     assert "rate" not in values(profile.totals())
 
 
 def test_a_cross_tab_adds_up_and_keeps_blanks(fit):
-    table = cross_tab(Profile.of_fit(fit), "ZONE")
+    table = cross_tab(Profile(fit), "ZONE")
     assert table.groups == ["a", "b", "(blank)", "All"]
     assert table.rows.tolist() == [[1, 1, 0, 2], [0, 1, 1, 2], [1, 0, 0, 1], [2, 2, 1, 5]]
     assert table.shares[0].tolist() == [0.25, 0.75, 0, 1]
@@ -88,7 +86,7 @@ def test_cross_tab_agrees_with_pandas_and_scikit_learn(levels):
     random = np.random.default_rng(levels)
     zones = [f"z{i % levels:02}" for i in range(200)]
     fit = fit_of(table_of(x=(random.random(200) + np.arange(200) % levels).tolist(), zone=zones), k=3)
-    table = cross_tab(Profile.of_fit(fit), "zone")
+    table = cross_tab(Profile(fit), "zone")
     if levels > MOST_GROUPS:
         assert table.groups[-2] == "(15 others)"
         assert table.rows[-1, :-1].sum() == 200
@@ -100,7 +98,7 @@ def test_cross_tab_agrees_with_pandas_and_scikit_learn(levels):
 
 def test_a_column_of_many_numbers_is_put_in_round_bands():
     fit = fit_of(table_of(rate=[None, *(step / 100 for step in range(70))], note=["a"] * 71), k=2)
-    table = cross_tab(Profile.of_fit(fit), "rate")
+    table = cross_tab(Profile(fit), "rate")
     assert table.groups[:3] + table.groups[-3:] == ["<0.1", "0.1 to <0.2", "0.2 to <0.3", "0.6+", "(blank)", "All"]
     assert table.rows[-1].tolist() == [10] * 7 + [1, 71]
 
@@ -148,7 +146,8 @@ def test_telling_rows_are_the_nearest_and_the_farthest():
 
 
 def test_names_follow_their_clusters_when_they_are_renumbered(fit):
-    new = renumbered(fit, FREQUENCY)
+    naming = Naming().renamed(fit, fit.cluster_names)
+    new = naming.onto(fit_table(fit.table, fit.recipe.but(order_by=FREQUENCY)))
     assert new.cluster_names == ("", "Young")
-    assert np.array_equal(make_fit(new.table, new.recipe).run.labels, [1, 1, 0, 0])
-    assert renumbered(new, None).cluster_names == fit.cluster_names
+    assert np.array_equal(new.run.labels, [1, 1, 0, 0])
+    assert naming.onto(fit_table(fit.table, new.recipe.but(order_by=None))).cluster_names == fit.cluster_names

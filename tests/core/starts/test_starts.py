@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from stepmeans.core.lloyd.distinct import first_distinct
-from stepmeans.core.lloyd.nearest import nearest_labels
 from stepmeans.core.lloyd.points import ROUNDING, prepare
 from stepmeans.core.runtime import threads
 from stepmeans.core.starts import draws, search
@@ -65,10 +64,12 @@ def test_restarts_a_hair_above_the_lowest_count_as_reaching_it():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_ties_go_to_the_lowest_number_after_renumbering(seed):
+def test_ties_keep_their_winners_after_renumbering(seed):
     points = prepare(np.random.default_rng(seed).integers(0, 7, (14, 1)).astype(float), tie_tolerance=ROUNDING)
     run = search.run_restart(points, 3, "random-rows", seed, 0)
-    run = search.in_order(points, run, lambda run: np.argsort(run.centroids[:, 0]))
+    before, order = run, np.argsort(run.centroids[:, 0])
+    run = run.renumbered(order)
+    assert_array_equal(order[run.labels], before.labels)
     for centroids, sizes in zip(run.trail, run.sizes, strict=True):
-        assert_array_equal(np.bincount(nearest_labels(points, centroids), minlength=3), sizes)
+        assert_array_equal(np.bincount(run.candidates.nearest(points, centroids), minlength=3), sizes)
     assert (np.diff(run.centroids[:, 0]) > 0).all()

@@ -61,7 +61,7 @@ def test_libreoffice_recalculates_to_our_labels(tmp_path):
 
 def test_the_working_is_formulas_and_the_users_text_is_text(tmp_path):
     fit = varied_fit(tmp_path, 0, k=3)
-    recipe = fit.recipe.with_feature(ODD_NAME, multiplier=1.0, reason="=2+2").with_notes(author="=3+3", key="policy_id")
+    recipe = fit.recipe.with_feature(ODD_NAME, multiplier=1.0, reason="=2+2").but(author="=3+3", key="policy_id")
     book = load(audit_workbook(make_fit(fit.table, recipe)))
     typed = [cell for sheet in book for row in sheet for cell in row if cell.value in ("=1+1", "=2+2", "=3+3")]
     assert {cell.value for cell in typed} == {"=1+1", "=2+2", "=3+3"} and {cell.data_type for cell in typed} == {"s"}
@@ -72,7 +72,7 @@ def test_the_working_is_formulas_and_the_users_text_is_text(tmp_path):
 
 def test_text_that_looks_like_a_workbooks_own_markup_is_text(tmp_path):
     fit = varied_fit(tmp_path, 0, k=3)
-    book = load(audit_workbook(make_fit(fit.table, fit.recipe.with_notes(purpose="<r>a & b</r>"))))
+    book = load(audit_workbook(make_fit(fit.table, fit.recipe.but(purpose="<r>a & b</r>"))))
     assert dict(book["Summary"].values)["Purpose"] == "<r>a & b</r>"
 
 

@@ -10,12 +10,14 @@ import pytest
 
 from stepmeans.analysis.fit import preparation, standardizing
 from stepmeans.analysis.fit.applying import apply_rule
-from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.model_points.saved import model_points
-from stepmeans.analysis.recipe.recipe import Feature, Measure, ModelPointSettings, Recipe
-from stepmeans.analysis.results.summary import summarize, summarize_steps
+from stepmeans.analysis.recipe.parts import Measure
+from stepmeans.analysis.recipe.recipe import Feature, ModelPointSettings, Recipe
 from stepmeans.core.errors import Refusal
+from stepmeans.core.runtime.progress import QUIET
 from stepmeans.core.starts import search
+from stepmeans.data.inputs import Input
+from stepmeans.files.export.json_text import json_pieces
 from stepmeans.files.project import file_format
 from stepmeans.files.project.project import (
     DataChanged,
@@ -24,11 +26,15 @@ from stepmeans.files.project.project import (
     open_project,
     project_rule,
     read_project,
-    read_recipe,
     save_project,
 )
+from stepmeans.files.project.reusing import reused_recipe
+from stepmeans.files.project.sources import Sources
 from stepmeans.files.read.tables import read_pasted, read_table
+from stepmeans.library.keywords import Questions
+from stepmeans.library.summaries import fit_summary
 from tests.portfolios import cluster_numbers, portfolio, varied_fit, varied_recipe, write_rows
+from tests.tables import fit_table
 
 FIXTURES = Path(__file__).parent / "projects"
 
@@ -42,15 +48,17 @@ def saved(tmp_path):
 
 def everything(fit):
     """An earlier step's objective is a sum in the order of the clusters before they were numbered, so it is rounded."""
-    steps = [step | {"objective": f"{step['objective']:.10g}"} for step in summarize_steps(fit)]
+    summary = json.loads("".join(json_pieces(fit_summary(fit, Questions(steps=True), QUIET).plain())))
+    rounded = "objective", "within_cluster_variation"
+    steps = [step | {key: f"{step[key]:.10g}" for key in rounded} for step in summary.pop("steps")]
     labels = [fit.labels(step).tolist() for step in range(fit.run.step_count)]
-    return msgspec.json.encode([fit.recipe, summarize(fit), steps, labels, fit.rows.tolist()])
+    return msgspec.json.encode([fit.recipe, summary, steps, labels, fit.rows.tolist()])
 
 
 @pytest.mark.parametrize("seed", range(16))
 def test_reopening_gives_the_same_steps_without_learning_or_searching(tmp_path, seed, monkeypatch):
     fit = varied_fit(tmp_path, seed)
-    baseline = make_fit(fit.table, varied_recipe(seed + 100))
+    baseline = fit_table(fit.table, varied_recipe(seed + 100))
     save_project(tmp_path / "a.stepmeans", Work.of(fit, baseline))
     monkeypatch.delattr(search, "run_restart")
     monkeypatch.delattr(preparation, "_held_out")
@@ -58,7 +66,7 @@ def test_reopening_gives_the_same_steps_without_learning_or_searching(tmp_path, 
     work = open_project(read_project(tmp_path / "a.stepmeans"))
     assert everything(work.fit) == everything(fit)
     assert everything(work.baseline) == everything(baseline)
-    assert work.baseline.table is work.fit.table
+    assert work.baseline.table.as_read is work.fit.table.as_read
     assert np.array_equal(work.fit.prepared.held_out, fit.prepared.held_out)
 
 
@@ -71,7 +79,7 @@ def test_version_1_still_opens():
     assert model_points(work.fit).rows.tolist() == expected["model_points"]
     assert work.fit.cluster_names == ("Young", "", "Été")
     assert work.recipe.feature("age").reason == "Chosen, with “care”"
-    applied = apply_rule(project_rule(read_project(FIXTURES / "version-1.stepmeans")), work.table)
+    applied = apply_rule(project_rule(read_project(FIXTURES / "version-1.stepmeans")), work.sources.table)
     assert cluster_numbers(applied.labeling) == expected["clusters"]
 
 
@@ -89,6 +97,10 @@ def shape(kind):
             return {"one of": [shape(part) for part in kind.types]}
         case msgspec.inspect.VarTupleType():
             return {"list of": shape(kind.item_type)}
+        case msgspec.inspect.TupleType():
+            return [shape(part) for part in kind.item_types]
+        case msgspec.inspect.Metadata():
+            return shape(kind.type)
         case msgspec.inspect.DictType():
             return {"by name": shape(kind.value_type)}
         case msgspec.inspect.LiteralType():
@@ -110,13 +122,13 @@ def test_the_written_shape_is_that_of_its_version():
 def test_the_file_is_plain_and_its_path_relative(saved):
     text = saved[0].read_text("utf-8")
     body = json.loads(text)
-    assert (body["format_version"], body["data"]["path"]) == (1, "portfolio 1.csv")
+    assert (body["format_version"], body["data"]["path"]) == (2, "portfolio 1.csv")
     assert body["data"]["sha256"] == saved[1].table.sha256
     assert "“care”" in text and "app." not in text and "Recipe" not in text and str(saved[0].parent) not in text
 
 
 def test_pasted_cells_are_kept_inside(tmp_path):
-    fit = make_fit(read_pasted("a\tb\r\n1\t2\r\n3\t5\r\n9\t9\r\n"), Recipe((Feature("a"), Feature("b")), k=2))
+    fit = fit_table(read_pasted("a\tb\r\n1\t2\r\n3\t5\r\n9\t9\r\n"), Recipe((Feature("a"), Feature("b")), k=2))
     save_project(tmp_path / "a.stepmeans", Work.of(fit))
     assert everything(open_project(read_project(tmp_path / "a.stepmeans")).fit) == everything(fit)
 
@@ -124,13 +136,13 @@ def test_pasted_cells_are_kept_inside(tmp_path):
 def test_a_folder_moves_whole_with_its_checks(tmp_path):
     for name in "old/data", "old/projects":
         (tmp_path / name).mkdir(parents=True)
-    points = ModelPointSettings(checks=(str(tmp_path / "old/data/stress.csv"),), totals=("claims",))
-    fit = make_fit(portfolio(tmp_path / "old/data/a.csv"), varied_recipe(0, 3).with_notes(model_points=points))
+    points = ModelPointSettings(checks=(Input.at(tmp_path / "old/data/stress.csv"),), totals=("claims",))
+    fit = fit_table(portfolio(tmp_path / "old/data/a.csv"), varied_recipe(0, 3).but(model_points=points))
     save_project(tmp_path / "old/projects/a.stepmeans", Work.of(fit))
     (tmp_path / "old").rename(tmp_path / "new")
     work = open_project(read_project(tmp_path / "new/projects/a.stepmeans"))
-    assert work.table.path == tmp_path / "new/data/a.csv"
-    assert work.recipe.notes.model_points.checks == (str(tmp_path / "new/data/stress.csv"),)
+    assert work.sources.table.path == tmp_path / "new/data/a.csv"
+    assert work.recipe.model_points.checks == (Input.at(tmp_path / "new/data/stress.csv"),)
 
 
 def test_moved_data_is_found_beside_the_project_or_located(tmp_path):
@@ -138,7 +150,7 @@ def test_moved_data_is_found_beside_the_project_or_located(tmp_path):
     fit = varied_fit(tmp_path / "data", 2)
     save_project(path := tmp_path / "a.stepmeans", Work.of(fit))
     beside = Path(shutil.move(fit.table.path, tmp_path))
-    assert open_project(read_project(path)).table.path == beside
+    assert open_project(read_project(path)).sources.table.path == beside
     renamed = beside.rename(tmp_path / "renamed.csv")
     with pytest.raises(DataMissing, match=r"portfolio 2\.csv"):
         open_project(read_project(path))
@@ -177,7 +189,7 @@ def edited(change):
         (lambda text: "a,b\n1,2\n", "not a Stepmeans project"),
         (lambda text: "[" * 100_000, "not a Stepmeans project"),
         (lambda text: text.replace('"holdout": ', '"holdout": NaN, "x": '), "damaged"),
-        (edited(lambda body: body.update(format_version=2, novelty=1)), "newer Stepmeans"),
+        (edited(lambda body: body.update(format_version=3, novelty=1)), "newer Stepmeans"),
         (edited(lambda body: body.update(format_version="1")), "no format version"),
         (edited(lambda body: body.pop("data")), "missing or wrong"),
         (edited(lambda body: body["analysis"]["recipe"].update(scale="other")), "missing or wrong"),
@@ -215,7 +227,7 @@ def write_half(path, content):
 path = Path(sys.argv[1])
 work = open_project(read_project(path))
 Path.write_bytes = write_half
-save_project(path, replace(work, recipe=work.recipe.with_notes(author="Changed")))
+save_project(path, replace(work, recipe=work.recipe.but(author="Changed")))
 """
 
 
@@ -233,15 +245,19 @@ def test_a_process_killed_during_a_save_leaves_the_earlier_project(saved):
     assert everything(open_project(read_project(path)).fit) == everything(fit)
 
 
+def read_recipe(path, table):
+    return reused_recipe(read_project(path), Sources(table), QUIET)[0]
+
+
 @pytest.fixture
 def simple(tmp_path):
     rows = [(20 + row, 100 + row % 7, "AB"[row % 2], row % 3, 1.5 * (row % 5)) for row in range(12)]
     table = read_table(write_rows(tmp_path / "q1.csv", ["Age", "Value", "Zone", "Claims", "Spare"], rows))
     features = (Feature("Age", multiplier=2.0, reason="Why"), Feature("Value", log=True), Feature("Zone"))
-    recipe = Recipe((*features, Feature("Spare", enabled=False)), k=2, restart=1).with_notes(
+    recipe = Recipe((*features, Feature("Spare", enabled=False)), k=2, restart=1).but(
         cluster_names=("Low", "High"), measures=(Measure("Claims", "Value"), Measure("Spare")), purpose="Watch"
     )
-    save_project(tmp_path / "a.stepmeans", Work.of(make_fit(table, recipe)))
+    save_project(tmp_path / "a.stepmeans", Work.of(fit_table(table, recipe)))
     return tmp_path / "a.stepmeans", table
 
 
@@ -254,9 +270,9 @@ def test_a_recipe_takes_the_names_of_the_new_table(simple, tmp_path):
         Feature("value", log=True),
         Feature("ZONE", category=True),
     )
-    assert (recipe.notes.measures, recipe.notes.purpose) == ((Measure("claims", "value"),), "Watch")
-    assert (recipe.notes.cluster_names, recipe.restart) == ((), None)
-    assert read_recipe(*simple).notes.cluster_names == ("Low", "High")
+    assert (recipe.measures, recipe.purpose) == ((Measure("claims", "value"),), "Watch")
+    assert (recipe.cluster_names, recipe.restart) == ((), None)
+    assert read_recipe(*simple).cluster_names == ("Low", "High")
 
 
 @pytest.mark.parametrize(

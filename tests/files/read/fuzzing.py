@@ -16,29 +16,22 @@ from random import Random
 import psutil
 
 from stepmeans.analysis.fit.applying import apply_rule
-from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.columns import default_recipe
+from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.recipe import ModelPointSettings
-from stepmeans.analysis.results.summary import summarize
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET
 from stepmeans.files.export.audit.workbook import audit_workbook
 from stepmeans.files.export.labels import export_labels
 from stepmeans.files.export.sql.expression import sql_expression
 from stepmeans.files.project import file_format
-from stepmeans.files.project.project import (
-    Work,
-    open_project,
-    project_bytes,
-    project_rule,
-    read_for,
-    read_project,
-    save_project,
-)
+from stepmeans.files.project.project import Work, open_project, project_rule, read_for, read_project, save_project
 from stepmeans.files.read.preview import Previewer
 from stepmeans.files.read.tables import read_pasted, read_table
+from stepmeans.library.keywords import Questions
+from stepmeans.library.summaries import fit_summary
 from tests.files.read import damage
 from tests.portfolios import portfolio, varied_recipe
+from tests.tables import fit_table
 
 KINDS = ("csv", "gz", "text", "xlsx", "xls", "ods", "parquet", "project")
 MOST_MEMORY = 2**31
@@ -58,7 +51,7 @@ def try_table(kind, random, folder):
     recipe = default_recipe(table).but(k=random.choice([1, 2, 3]), restarts=1)
     if random.random() < 0.3:
         recipe = recipe.with_feature(random.choice(table.names), enabled=True)
-    fit = make_fit(table, recipe.but(scale=random.choice(["zscore", "zscore", "range", "robust", "none"])))
+    fit = fit_table(table, recipe.but(scale=random.choice(["zscore", "zscore", "range", "robust", "none"])))
     hand_over(fit, random, folder)
     save_project(folder / "saved.stepmeans", Work.of(fit))
     try:
@@ -70,10 +63,11 @@ def try_table(kind, random, folder):
 
 @cache
 def sound_project(folder, seed):
-    recipe = varied_recipe(seed, k=3).with_notes(model_points=ModelPointSettings() if seed % 2 else None)
+    recipe = varied_recipe(seed, k=3).but(model_points=ModelPointSettings() if seed % 2 else None)
     table = portfolio(folder / f"portfolio {seed}.csv", seed)
-    work = Work.of(make_fit(table, recipe), None if seed % 3 else make_fit(table, varied_recipe(seed + 1)))
-    return project_bytes(folder / "damaged.stepmeans", work)
+    work = Work.of(fit_table(table, recipe), None if seed % 3 else fit_table(table, varied_recipe(seed + 1)))
+    save_project(folder / "sound.stepmeans", work)
+    return (folder / "sound.stepmeans").read_bytes()
 
 
 def try_project(random, folder):
@@ -94,11 +88,11 @@ def try_project(random, folder):
     save_project(folder / "saved.stepmeans", work)
     if work.fit:
         hand_over(work.fit, random, folder)
-    make_fit(work.table, work.recipe)
+    fit_table(work.sources.table, work.recipe)
 
 
 def hand_over(fit, random, folder):
-    summarize(fit)
+    fit_summary(fit, Questions(), QUIET)
     with suppress(Refusal):
         match random.choice([".csv", ".tsv", ".xlsx", ".parquet", "sql", "audit"]):
             case "sql":

@@ -294,7 +294,7 @@ def test_the_decimal_mark_is_settled_by_the_user_or_by_other_columns(read):
         (bytes(range(256)) * 4, "not"),
         (BOOK.encode("utf-16-le"), "utf-16-le"),
         ("<html><table><tr><td>1</td></tr></table></html>", "HTML"),
-        (gzip.compress(BOOK.encode())[:-12], "incomplete"),
+        (gzip.compress(BOOK.encode(), mtime=0)[:-12], "incomplete"),
         (b"PK\x03\x04 and no more", "workbook"),
         (b"PAR1\x15 and no more", "Parquet"),
     ],

@@ -11,7 +11,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.recipe import Feature, Recipe, Start
+from stepmeans.analysis.recipe.parts import Start
+from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.errors import Canceled, Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.files.export.centroids import export_centroids, read_centroids
@@ -56,7 +57,7 @@ def test_labels_keep_every_row_in_its_place(tmp_path):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_key_names_and_scores(tmp_path, suffix):
     fit = fit_of(load(tmp_path, "policy_id,loss\n007,0\n008,2\n010,8\n011,10\n"))
-    fit = make_fit(fit.table, fit.recipe.with_notes(cluster_names=("Small", "Large")))
+    fit = make_fit(fit.table, fit.recipe.but(cluster_names=("Small", "Large")))
     export_labels(fit.labeling(), tmp_path / f"out{suffix}", key="policy_id", scores=True)
     again = read_table(tmp_path / f"out{suffix}")
     assert {column.name: column.cells.to_pylist() for column in again.columns} == {

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 from stepmeans.plots.palette import cluster_color
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.saving import svg_bytes
-from stepmeans.views.commands.documents import Documents
 from stepmeans.views.panels.validate.holdout_page import HoldoutPage
 from stepmeans.views.panels.validate.new_rows_page import NewRowsPage
 from stepmeans.views.shell.status import Status
@@ -26,14 +25,14 @@ def book(driver):
 
 
 def export(driver, action, name):
-    driver.workbench.actions[action].trigger()
+    driver.action(action).trigger()
     driver.click(driver.dialog().ok)
     driver.name_file(driver.folder / name)
     return driver.folder / name
 
 
 def test_the_report_takes_the_typed_purpose_and_author(book):
-    book.workbench.actions["Export a report"].trigger()
+    book.action("Export a report").trigger()
     dialog = book.dialog()
     QTest.keyClicks(dialog.purpose, "Watch <losses>")
     QTest.keyClicks(dialog.author, "Pricing team")
@@ -48,7 +47,7 @@ def test_the_report_takes_the_typed_purpose_and_author(book):
 
 
 def test_a_canceled_report_writes_nothing_and_its_worker_ends(book):
-    book.find(Documents).write_report(book.folder / "a.pdf")
+    book.write_report(book.folder / "a.pdf")
     book.workbench.jobs.close()  # Joins the worker, with the main thread no longer drawing for it.
     assert not list(book.folder.glob("*.pdf"))
 
@@ -63,7 +62,7 @@ def test_the_sql_is_that_of_the_current_settings(book):
 def test_new_rows_are_labeled_shown_and_exported(book):
     (book.folder / "wrong.csv").write_text("age,value\n30,1\n")
     (book.folder / "new.csv").write_text("Value,LOSS,age\n0.5,0,20\n1.5,,21\n3.5,900,50\n")
-    book.workbench.actions["Apply to another file"].trigger()
+    book.action("Apply to another file").trigger()
     book.name_file(book.folder / "wrong.csv")
     page = book.find(NewRowsPage)
     assert "“loss”" in page.problem.message.text()
@@ -84,7 +83,7 @@ def test_new_rows_are_labeled_shown_and_exported(book):
 
 
 def test_a_holdout_is_set_and_compared(book):
-    book.workbench.actions["Test on a holdout"].trigger()
+    book.action("Test on a holdout").trigger()
     page = book.find(HoldoutPage)
     book.click(page.start_button)
     book.settle()
@@ -130,7 +129,7 @@ def test_a_plot_goes_to_the_clipboard_png_and_svg(book):
 
 def test_every_tabs_plots_make_valid_svg(sample):
     for title in "Clusters", "Components":
-        page = sample.workbench.show_tab(title)
+        page = sample.workbench.tabs.show_tab(title)
         sample.settle()
         for plot in page.findChildren(Plot):
             assert ElementTree.fromstring(svg_bytes(plot)).findall(".//{*}g")

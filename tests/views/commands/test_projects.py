@@ -28,7 +28,7 @@ def edit(driver, multiplier=2.5):
 
 
 def save(driver, name="book.stepmeans"):
-    driver.workbench.actions["Save as"].trigger()
+    driver.action("Save as").trigger()
     driver.name_file(driver.folder / name)
     return driver.folder / name
 
@@ -145,7 +145,7 @@ def test_a_save_that_fails_keeps_the_work_open(book):
 
 def test_reading_the_table_another_way_keeps_the_work_unsaved(book):
     edit(book)
-    book.workbench.opening.open_table(book.document.table.path, ImportChoices(missing=("0",)), keep_settings=True)
+    book.workbench.opening.read_with(ImportChoices(missing=("0",)))
     book.settle()
     assert book.window.isWindowModified()
 
@@ -187,7 +187,7 @@ def test_a_damaged_project_leaves_the_open_work_alone(book):
 
 def test_the_copied_command_gives_the_windows_objective(book, capsys):
     edit(book)
-    book.workbench.actions["Copy the command that repeats this"].trigger()
+    book.action("Copy the command that repeats this").trigger()
     assert run_command([*shlex.split(QApplication.clipboard().text())[1:], "--json"]) == 0
     assert f'"objective": {book.document.fit.run.objective},' in capsys.readouterr().out
 
@@ -196,20 +196,21 @@ KILLED_WINDOW = """
 import sys
 from pathlib import Path
 from PySide6.QtCore import QSettings
-from stepmeans.views.shell.application import make_application
-from stepmeans.views.shell.main_window import MainWindow
+from stepmeans.views.shell.application import make_application, make_window
 
 application = make_application()
 QSettings.setDefaultFormat(QSettings.Format.IniFormat)
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
-window = MainWindow()
+window = make_window()
 
 def work(workbench):
-    from stepmeans.analysis.recipe.columns import default_recipe
+    from stepmeans.analysis.recipe.defaults import default_recipe
+    from stepmeans.files.project.project import Work
+    from stepmeans.files.project.sources import Sources
     from stepmeans.files.read.tables import read_pasted
 
     table = read_pasted(sys.argv[2])
-    workbench.document.open(table, default_recipe(table))
+    workbench.document.open(Work(Sources(table), default_recipe(table)))
     workbench.document.edit(workbench.document.recipe.with_feature("age", multiplier=3.0, reason="Mine"), "edit")
 
 window.when_ready(work)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 @pytest.fixture
 def tab(sample):
-    tab = sample.workbench.show_tab("Choose k")
+    tab = sample.workbench.tabs.show_tab("Choose k")
     sample.type(tab.high, "5", enter=False)
     sample.click(tab.score_button)
     return tab
@@ -31,12 +31,12 @@ def test_a_click_on_a_point_adopts_the_very_fit_that_was_scored(sample, tab):
 
 
 def test_the_table_adopts_too_and_keeps_the_names_of_the_k_in_use(sample, tab):
-    sample.document.edit(sample.document.recipe.with_notes(cluster_names=("Rural",)), "name")
+    sample.document.edit(sample.document.recipe.but(cluster_names=("Rural",)), "name")
     sample.settle()
     sample.choose(tab.view, "Table")
     assert sample.cells(tab.table)["k"] == ["2", "3", "4", "5"]
     sample.click_cell(tab.table, 2)
-    assert sample.document.recipe.notes.cluster_names == ("Rural",)
+    assert sample.document.recipe.cluster_names == ("Rural",)
     sample.click_cell(tab.table, 3)
     assert sample.document.recipe.k == 5
 
@@ -66,7 +66,7 @@ def test_one_cluster_alone_has_blank_indices_and_empty_charts(sample, tab):
     tab.grab()
     assert "nothing to compare" in tab.reason.text()
     sample.choose(tab.view, "Table")
-    assert sample.cells(tab.table)["Silhouette"] == [""]
+    assert "Silhouette" not in sample.cells(tab.table)
 
 
 def test_a_backward_range_is_refused_beside_its_boxes(sample, tab):

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from stepmeans.analysis.recipe.recipe import Measure
+from stepmeans.analysis.recipe.parts import Measure
 
 POLICIES = "age,years,claims,zone\n20,1,1,a\n22,3,1,b\n60,2,0,b\n64,2,1,b\n,2,2,a\n"
 
 
 def show(driver, title):
-    tab = driver.workbench.show_tab("Clusters")
+    tab = driver.workbench.tabs.show_tab("Clusters")
     driver.click(tab.buttons[title])
     driver.settle()
     return tab.page(title)
@@ -60,9 +60,7 @@ def test_means_give_way_to_totals_that_copy_unrounded(small):
 
 
 def test_numbering_by_a_ratio_takes_the_names_along_and_is_one_undo(small):
-    edit(
-        small, small.document.recipe.with_notes(cluster_names=("Young", "Old"), measures=(Measure("claims", "years"),))
-    )
+    edit(small, small.document.recipe.but(cluster_names=("Young", "Old"), measures=(Measure("claims", "years"),)))
     page = show(small, "Profile")
     small.choose(page.order, "claims / years")
     small.settle()
@@ -133,14 +131,14 @@ def test_the_silhouette_says_why_one_cluster_has_none(small):
 def test_a_page_never_comes_back_with_the_figures_of_another_table(sample):
     page = show(sample, "Rows")
     sample.open(POLICIES)
-    sample.workbench.show_tab("Clusters")
+    sample.workbench.tabs.show_tab("Clusters")
     assert not page.typical.isVisible()
     sample.settle()
     assert "zone" in sample.cells(page.typical)
 
 
 def test_canceled_work_can_be_tried_again(sample):
-    tab = sample.workbench.show_tab("Clusters")
+    tab = sample.workbench.tabs.show_tab("Clusters")
     sample.click(tab.buttons["Silhouette"])
     page = tab.page("Silhouette")
     page.job.cancel_for_user()
@@ -164,7 +162,7 @@ def test_every_page_draws_an_awkward_table_or_says_why_not(driver, text, feature
     driver.open(text)
     edit(driver, driver.document.recipe.with_feature(feature, enabled=True).but(k=k, restarts=1))
     assert driver.document.fit.k == k
-    for title in driver.workbench.show_tab("Clusters").pages:
+    for title in driver.workbench.tabs.show_tab("Clusters").pages:
         page = show(driver, title)
         page.grab()
         assert page.body.isVisible() or "unexpected" not in (page.problem.message.text() or "unexpected"), title

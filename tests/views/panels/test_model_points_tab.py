@@ -16,7 +16,7 @@ def book():
 @pytest.fixture
 def tab(driver, book):
     driver.open(book.to_csv(index=False), "book.csv")
-    driver.workbench.actions["Pick model points"].trigger()
+    driver.action("Pick model points").trigger()
     tab = driver.workbench.tabs.currentWidget().content()
     driver.type(tab.k, "30", enter=False)
     driver.click(tab.begin)
@@ -60,15 +60,15 @@ def tick(driver, ticks, line):
 def test_picking_shows_the_totals_and_is_one_step_to_undo(driver, tab, book):
     assert tab.headline.text() == "30 model points for 400 rows"
     cells = driver.cells(tab.results.totals)
-    assert cells["Total"] == ["Row count", "age", "premium"]
-    assert cells["Actual"] == cells["Estimate"] == ["400", f"{book.age.sum():,}", f"{book.premium.sum():,.0f}"]
-    assert set(cells["Result"]) == {"Calibrated"}
-    assert tab.verdict.message.text().startswith("Nothing is tested yet")
-    driver.workbench.actions["Undo"].trigger()
+    assert cells["Total"] == ["Row count", "product: <b>term</b>", "product: whole", "age", "premium"]
+    assert cells["Actual"][3:] == cells["Estimate"][3:] == [f"{book.age.sum():,}", f"{book.premium.sum():,.0f}"]
+    assert cells["Result"] == ["Calibrated", "Outside", "Outside", "Calibrated", "Calibrated"]
+    assert tab.warning.message.text().startswith("2 of 2 tested totals outside")
+    driver.action("Undo").trigger()
     driver.settle()
     assert tab.begin.isVisible()
     assert driver.document.fit.k == 4
-    assert not driver.workbench.actions["Export model points"].isEnabled()
+    assert not driver.action("Export model points").isEnabled()
 
 
 def test_a_check_is_added_judged_copied_and_removed(driver, tab, book):
@@ -83,19 +83,19 @@ def test_a_check_is_added_judged_copied_and_removed(driver, tab, book):
     driver.type(dialog.tolerance, "0,00001 %", enter=False)
     accept(driver, dialog)
     assert driver.cells(tab.results.totals)["Result"] == ["Outside"]
-    assert "“cost” in stress.csv" in tab.warning.message.text()
+    assert tab.warning.message.text().startswith("3 of 3 tested totals outside")
     assert not tab.verdict.isVisible()
 
     driver.click(tab.results.remove)
     driver.settle()
     assert tab.results.source.count() == 1
-    assert not tab.warning.isVisible()
+    assert tab.warning.message.text().startswith("2 of 2 tested")
 
 
 def test_a_checked_file_that_changes_or_goes_is_noticed(driver, tab, book):
     def look_again():
         for title in "Map", "Model points":
-            driver.workbench.show_tab(title)
+            driver.workbench.tabs.show_tab(title)
         driver.settle()
 
     path = check_on(driver, tab, stress(book))
@@ -142,14 +142,14 @@ def test_bad_settings_say_why_and_show_no_old_result(driver, tab):
     accept(driver, dialog)
     assert "400 segments" in tab.problem.message.text()
     assert not tab.results.isVisible()
-    driver.workbench.actions["Undo"].trigger()
+    driver.action("Undo").trigger()
     driver.settle()
     assert tab.results.isVisible()
     assert not tab.problem.isVisible()
 
 
 def test_export_waits_for_the_current_settings(driver, tab, book):
-    driver.workbench.actions["Export model points"].trigger()
+    driver.action("Export model points").trigger()
     driver.document.edit(driver.document.recipe.with_k(45), "k", gesture=tab)
     assert not tab.results.isEnabled()
     give_path(driver, driver.folder / "points.csv")
@@ -158,13 +158,13 @@ def test_export_waits_for_the_current_settings(driver, tab, book):
     assert len(points) == 45
     assert points.scale_factor @ points.premium == pytest.approx(book.premium.sum())
 
-    driver.workbench.actions["Export each policy's model point"].trigger()
+    driver.action("Export each policy's model point").trigger()
     give_path(driver, driver.folder / "map.csv")
     assert set(pd.read_csv(driver.folder / "map.csv", dtype=str).model_point) == set(points.policy_id)
 
 
 def test_canceling_offers_another_try(driver, tab):
-    driver.document.edit(driver.document.recipe.with_notes(key="policy_id"), "key")
+    driver.document.edit(driver.document.recipe.but(key="policy_id"), "key")
     driver.workbench.jobs.shown.cancel_for_user()
     assert "canceled" in tab.problem.message.text()
     driver.click(tab.retry)
@@ -173,8 +173,8 @@ def test_canceling_offers_another_try(driver, tab):
 
 
 def test_another_table_starts_over(driver, tab):
-    driver.workbench.guards.clear()
+    driver.ask_nothing()
     driver.open("x,y\n1,5\n2,3\n7,4\n")
-    driver.workbench.actions["Pick model points"].trigger()
+    driver.action("Pick model points").trigger()
     assert tab.begin.isVisible()
     assert (tab.k.value(), tab.assessment) == (1, None)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
-from stepmeans.analysis.recipe.recipe import Limit
+from stepmeans.analysis.recipe.parts import Limit, Start
 from stepmeans.model.lessons import LESSONS
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
@@ -63,7 +63,7 @@ def test_the_picture_does_not_mirror_when_a_sign_flips(sample):
 def test_the_first_lesson_shows_its_working_and_flips(driver):
     lesson(driver, 0)
     inspector = driver.find(SidePanel).inspector
-    assert driver.cells(inspector.distances)["to 2"] == ["0.25", "1.69", "1.94"]
+    assert driver.cells(inspector.distances)["to 2"] == ["0.25", "1.69", "1.94", "1.39284"]
     assert [flip.multiplier for flip in row_of(driver, "z1").slider.flips] == [pytest.approx(0.6**0.5)]
     assert len(driver.map.boundaries.xData) == 2 and len(driver.map.spokes.xData) == 6
     assert driver.map.names.names == {(1.5, 0.7): ["P"], (0, 0): ["A"], (2, 2): ["B"]}
@@ -71,10 +71,10 @@ def test_the_first_lesson_shows_its_working_and_flips(driver):
     driver.type(row_of(driver, "z2").squared, "4")
     driver.settle()
     shown = driver.cells(inspector.distances)
-    assert (shown["to 1"][-1], shown["to 2"][-1], driver.playback.index) == ("2.5225", "6.8225", 0)
+    assert (shown["to 1"][-2], shown["to 2"][-2], driver.playback.index) == ("2.5225", "6.8225", 0)
     QTest.keyClick(inspector.distances, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QGuiApplication.clipboard().text().splitlines()[1] == "z1\t0.5625\t0.0625"
-    assert driver.cells(driver.workbench.show_tab("Data").table)["d² to 1"][0] == "2.5225"
+    assert driver.cells(driver.workbench.tabs.show_tab("Data").table)["d² to 1"][0] == "2.5225"
 
 
 @pytest.mark.parametrize("number, objectives", [(1, [2, 1.5, 1.5]), (2, [8, 4, 4])])
@@ -86,7 +86,7 @@ def test_lessons_give_the_numbers_that_they_quote(driver, number, objectives):
 
 def test_the_diagonal_lesson_in_the_components_tab(driver):
     lesson(driver, 3)
-    tab = driver.workbench.show_tab("Components")
+    tab = driver.workbench.tabs.show_tab("Components")
     driver.type(row_of(driver, "x").multiplier, "2")
     driver.settle()
     assert driver.cells(tab.loadings)["PC1"] == ["0.894", "0.447"]
@@ -111,12 +111,15 @@ def test_the_income_lesson_does_what_it_says(driver):
 
 def test_a_click_on_the_map_selects_everywhere_and_a_tie_is_called_one(driver):
     driver.open("x,y\n1,1\n0,0\n2,0\n5,5\n")
-    driver.workbench.placement.start_with(driver.document.recipe.with_centroids({"x": (0, 2), "y": (0, 0)}), "")
+    driver.workbench.placement.start_with("", start=Start("centroids", {"x": (0, 2), "y": (0, 0)}))
     driver.settle()
     driver.click(driver.map.viewport(), driver.on_map(1, 1))
     driver.settle()
     assert driver.find(SidePanel).inspector.verdict.text().startswith("A tie between 1 and 2")
-    assert (tuple(driver.map.ring.points()[0].pos()), driver.workbench.show_tab("Data").table.currentIndex().row()) == (
+    assert (
+        tuple(driver.map.ring.points()[0].pos()),
+        driver.workbench.tabs.show_tab("Data").table.currentIndex().row(),
+    ) == (
         pytest.approx((1, 1)),
         0,
     )
@@ -180,7 +183,7 @@ def test_a_grouping_starts_with_an_update_and_shows_the_variation(driver):
 
 def test_baseline_sensitivity_and_restarts(sample):
     sample.type(row_of(sample, "annual_km").multiplier, "3")
-    pages = sample.workbench.show_tab("Compare")
+    pages = sample.workbench.tabs.show_tab("Compare")
     baseline, sensitivity, restarts = pages.pages.values()
     sample.click(baseline.equal)
     sample.settle()
@@ -204,7 +207,7 @@ def test_baseline_sensitivity_and_restarts(sample):
 
 
 def test_a_refit_selects_the_restart_that_is_on_the_map(sample):
-    pages = sample.workbench.show_tab("Compare")
+    pages = sample.workbench.tabs.show_tab("Compare")
     pages.show_page("Restarts")
     table = pages.page("Restarts").table
     for seed in 1, 2:
@@ -216,11 +219,11 @@ def test_a_refit_selects_the_restart_that_is_on_the_map(sample):
 
 def test_many_features_at_once_and_the_reset(sample):
     QTest.keyClicks(sample.find(FeatureList).filter, "vehicle")
-    sample.workbench.actions["Set the listed features"].trigger()
+    sample.action("Set the listed features").trigger()
     dialog = sample.dialog()
     sample.type(dialog.multiplier, "0.5")
     assert [feature.multiplier for feature in sample.document.recipe.enabled] == [1, 0.5, 0.5, 1, 1]
-    sample.workbench.actions["Reset all multipliers"].trigger()
+    sample.action("Reset all multipliers").trigger()
     assert {feature.multiplier for feature in sample.document.recipe.features} == {1}
 
 
@@ -245,7 +248,7 @@ def test_a_reason_or_a_name_needs_no_refit_and_a_cap_does(sample):
 
 def test_a_ratio_is_added_and_removed(sample):
     before = sample.document.recipe
-    sample.workbench.actions["Add a ratio column"].trigger()
+    sample.action("Add a ratio column").trigger()
     dialog = sample.dialog()
     sample.click(dialog.ok)
     assert "Choose a numerator" in dialog.problem.message.text() and sample.document.recipe == before
@@ -256,4 +259,5 @@ def test_a_ratio_is_added_and_removed(sample):
     assert sample.document.fit.space.names[-1] == "rate"
     sample.click(row_of(sample, "rate").more)
     sample.click(sample.dialog().remove)
+    sample.settle()
     assert sample.document.recipe == before

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QRect
 
-from stepmeans.model.grid import Series
+from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.views.widgets.table_view import TableView
 
 
@@ -10,10 +10,10 @@ def test_a_table_may_be_resized_while_it_is_being_emptied(qtbot, columns):
     """Qt does that when a scroll bar or the header goes, and an error there takes PySide down."""
     table = TableView("Test")
     qtbot.addWidget(table)
-    table.show_series([Series(f"Column {place}", ["text"]) for place in range(columns)])
+    table.show_columns([ResultColumn(f"Column {place}", ["text"]) for place in range(columns)])
     table.show()
     table.grid.modelReset.connect(lambda: table.resize(table.width() + 1, table.height()))
-    table.show_series([])
+    table.show_columns([])
     assert table.grid.columnCount() == 0 and table.horizontalHeader().length() == 0
 
 
@@ -23,7 +23,9 @@ def wide_table(qtbot, first):
     table.resize(400, 200)
     table.show()
     middle = [1] * 100 + [123_456_789_012] + [1] * 100
-    table.show_series([Series("Name", [first] * 201), *(Series(str(place), middle) for place in range(80))])
+    table.show_columns(
+        [ResultColumn("Name", [first] * 201), *(ResultColumn(str(place), middle) for place in range(80))]
+    )
     return table
 
 
@@ -50,7 +52,7 @@ def test_a_scrolled_table_may_shrink(qtbot, columns):
     table = wide_table(qtbot, "premium")
     table.scrollTo(table.grid.index(200, 70))
     table.grid.modelReset.connect(lambda: table.resize(table.width() + 50, table.height() + 50))
-    table.show_series([Series(str(place), [1, 2]) for place in range(columns)])
+    table.show_columns([ResultColumn(str(place), [1, 2]) for place in range(columns)])
     table.grab()
     assert (table.titles.count(), table.frozen_width()) == (columns, 0)
 

@@ -1,25 +1,29 @@
 """Labeling new rows with a fitted Rule. Nothing is learned from them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from stepmeans.analysis.fit.labeling import Labeling
-from stepmeans.analysis.fit.preparation import standardized
-from stepmeans.analysis.fit.rule import Rule, needed_columns, source_columns
+from stepmeans.analysis.fit.preparation import read_features, standardized
+from stepmeans.analysis.fit.rule import Rule
 from stepmeans.analysis.fit.space import UNSEEN, FittedFeature
-from stepmeans.core.arrays import Floats, Indices, Labels, Mask
+from stepmeans.core.arrays import Indices, Mask
 from stepmeans.core.errors import Refusal
-from stepmeans.core.lloyd.nearest import nearest_labels, own_distances
+from stepmeans.core.lloyd.candidates import Candidates
+from stepmeans.core.lloyd.nearest import own_distances
 from stepmeans.core.lloyd.points import ROUNDING, prepare
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.levels import as_fitted, levels_of
+from stepmeans.data.formulas.parsing import FormulaError
+from stepmeans.data.inputs import Input
+from stepmeans.data.levels import levels_of
 from stepmeans.data.names import folded
-from stepmeans.data.status import RowCode, RowStatus
-from stepmeans.data.table import Table, absent_columns, require_columns
+from stepmeans.data.status import RowCode
+from stepmeans.data.steps.formula import Formula
+from stepmeans.data.steps.step import Reader
+from stepmeans.data.table import Table, require_columns, table_notes
 from stepmeans.data.words import count, number, quoted
-
-_LARGEST_COORDINATE = 1e90
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,41 +40,30 @@ class Applied:
     def sizes(self) -> Indices:
         return np.bincount(self.labeling.labels, minlength=self.rule.k)
 
-    @property
-    def shares(self) -> Floats:
-        return self.sizes / len(self.labeling.labels)
 
-    @property
-    def fitted_shares(self) -> Floats:
-        return self.rule.sizes / self.rule.sizes.sum()
-
-    @property
-    def farther_by_cluster(self) -> Indices:
-        return np.bincount(self.labeling.labels[self.farther], minlength=self.rule.k)
-
-
-def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET) -> Applied:
+def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET, read_other: Reader | None = None) -> Applied:
+    """`table` is as it was read. `read_other` finds the tables that the Rule joins."""
     progress.report("Labeling")
-    require_columns(needed_columns(rule.space), table)
-    status, read = table.status, []
-    for feature in rule.space.features:
-        progress.check()
-        values, status = _read(feature, table, status)
-        read.append(values)
-    if rule.weight_gaps and not absent_columns(source_columns(rule.weight_gaps), table):
-        status = status.marked(np.isnan(rule.weight_gaps.read(table)), RowCode.GAP, rule.weight_gaps.name)
-    rows = status.labeled()
-    if not len(rows):
+    require_columns(list(rule.sources), table)
+    table = _after_steps(rule, table, read_other, progress)
+    read, status = read_features(rule.space, table, progress)
+    if rule.weight_gaps and table.has(rule.weight_gaps):
+        status = status.marked(np.isnan(table.numbers(rule.weight_gaps)), RowCode.GAP, rule.weight_gaps)
+    candidates = Candidates(rule.precedence)
+    if rule.segments:
+        segments = rule.segments.of_rows(table)
+        status = status.marked(segments < 0, RowCode.UNSEEN, "segment")
+        candidates = Candidates(rule.precedence, segments, np.array(rule.segments.of_clusters, np.int32))
+    if not len(rows := status.labeled()):
         reason = status.commonest_reason()
         raise Refusal(f"No row of {table.name} can be labeled: {reason}. Complete the data, or choose another file.")
-
     z = standardized(rule.space, read, rows, progress)
     points = prepare(z, None, ROUNDING, progress).with_multipliers(rule.space.multipliers)
-    labels = nearest_labels(points, rule.centroids, progress)
+    labels = candidates.take(rows).nearest(points, rule.centroids, progress)
     distances = own_distances(points, rule.centroids, labels)
     farther = distances > rule.reach[labels] * (1 + 1e-9) + ROUNDING**2 * rule.space.multipliers.max() ** 2
 
-    notes, unseen = [*table.notes, *status.notes()], {}
+    notes, unseen = [*table_notes(table), *status.notes()], {}
     for feature, values in zip(rule.space.features, read, strict=True):
         progress.check()
         if feature.multiplier and feature.levels is None:
@@ -84,28 +77,16 @@ def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET) -> Applied:
     return Applied(rule, labeling, farther, unseen, tuple(notes))
 
 
-def share_change(change: float) -> str:
-    """In percentage points."""
-    return f"{100 * change:+z.1f} pts"
+def _after_steps(rule: Rule, table: Table, read_other: Reader | None, progress: Progress) -> Table:
+    def nothing(file: Input, _: Progress) -> Table:
+        raise Refusal(f"The clusters rest on a join with {file.name}, which was not given.")
 
-
-def _read(feature: FittedFeature, table: Table, status: RowStatus) -> tuple[Floats | Labels, RowStatus]:
-    if not feature.multiplier:
-        return np.full(table.row_count, np.nan if feature.levels is None else -1), status
-    if feature.levels is not None:
-        codes = feature.recode(as_fitted(table, table.column(feature.name), feature.levels))
-        status = status.marked(codes == -1, RowCode.GAP, feature.name)
-        return codes, status
-    numbers = np.asarray(feature.read(table), np.float64)
-    if feature.fill is None:
-        status = status.marked(np.isnan(numbers), RowCode.GAP, feature.name)
-    own = feature.transform(numbers)
-    if feature.log:
-        status = status.marked(np.isnan(own), RowCode.NO_LOG, feature.name)
-    if feature.spread:
-        limit = _LARGEST_COORDINATE * feature.spread / max(feature.multiplier, 1.0)
-        status = status.marked(np.abs(own - feature.centers[0]) > limit, RowCode.TOO_LARGE, feature.name)
-    return numbers, status
+    for step in rule.steps:
+        # New rows need no row weight, so its formula may lack its columns.
+        is_optional = isinstance(step, Formula) and step.name == rule.weight_gaps
+        with suppress(*([FormulaError] if is_optional else [])):
+            table = step.run(table, read_other or nothing, progress)
+    return table
 
 
 def _unseen_note(feature: FittedFeature, table: Table, rows: Indices) -> str:

@@ -7,16 +7,19 @@ import numpy as np
 
 from stepmeans.analysis.fit.labeling import Labeling
 from stepmeans.analysis.fit.preparation import Prepared
+from stepmeans.analysis.fit.segments import Segments
 from stepmeans.analysis.fit.space import Space
-from stepmeans.analysis.recipe.columns import numbers_of, ratio_by_cluster, set_aside_notes
+from stepmeans.analysis.recipe.defaults import set_aside_notes
+from stepmeans.analysis.recipe.measures import ratio_by_cluster
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
+from stepmeans.core.lloyd.algorithm import variation
 from stepmeans.core.lloyd.nearest import own_distances
 from stepmeans.core.lloyd.points import Points
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.pca import Components, principal_components
 from stepmeans.core.starts.search import Restart
-from stepmeans.data.table import Table
+from stepmeans.data.table import Table, table_notes
 from stepmeans.data.words import cluster_title, count, listed
 
 LAST = -1
@@ -33,6 +36,7 @@ class Fit:
     restarts: tuple[Restart, ...] = ()
     """Empty for a given start."""
     search_notes: tuple[str, ...] = ()
+    segments: Segments | None = None
 
     @property
     def table(self) -> Table:
@@ -61,10 +65,14 @@ class Fit:
 
     @property
     def cluster_names(self) -> tuple[str, ...]:
-        return (self.recipe.notes.cluster_names + ("",) * self.k)[: self.k]
+        return (self.recipe.cluster_names + ("",) * self.k)[: self.k]
+
+    @property
+    def cluster_titles(self) -> list[str]:
+        return [self.cluster_title(cluster) for cluster in range(self.k)]
 
     def cluster_title(self, cluster: int) -> str:
-        return cluster_title(cluster, self.recipe.notes.cluster_names)
+        return cluster_title(cluster, self.recipe.cluster_names)
 
     @cached_property
     def unmultiplied_components(self) -> Components:
@@ -77,10 +85,22 @@ class Fit:
         if refilled := sorted({cluster + 1 for refills in self.run.refills.values() for cluster in refills}):
             notes.append(f"An empty cluster was refilled on the way: {listed([str(c) for c in refilled])}.")
         if ties := int(self.run.ties[-1]):
-            notes.append(f"{count(ties, 'row')} equally near two centroids: the lowest-numbered cluster wins.")
+            notes.append(f"{count(ties, 'row')} equally near two centroids: {self.tie_rule}.")
         if not self.run.converged:
             notes.append(f"The run stopped at the cap of {self.run.iterations:,} iterations without converging.")
         return notes
+
+    @property
+    def tie_rule(self) -> str:
+        if (precedence := self.run.candidates.precedence) is None:
+            return "the lowest-numbered cluster wins"
+        return (
+            f"the cluster that started first wins, in the order {listed([str(c + 1) for c in precedence.tolist()], 20)}"
+        )
+
+    def variation(self, step: int = LAST) -> float:
+        """Return the within-cluster variation of the grouping after a step."""
+        return variation(self.points, self.run, step)
 
     def position_of(self, row: int) -> int | None:
         """Where a row of the Table is among the clustered rows."""
@@ -92,13 +112,17 @@ class Fit:
         return self.run.labels_at(self.points, step)
 
     def centroids(self, step: int = LAST) -> Floats:
-        """(k, coordinates) in the features' own units, after any transform."""
+        """Return (k, coordinates) in the data's units. A feature with a log has its geometric mean."""
+        return self.space.undo_logs(self.transformed_centroids(step))
+
+    def transformed_centroids(self, step: int = LAST) -> Floats:
+        """Return (k, coordinates) after any log."""
         own = self.space.to_own_units(self.run.step(step).centroids)
         for feature, block in zip(self.space.features, self.space.blocks, strict=True):
             if feature.multiplier or feature.levels is not None:
                 continue
             # With a zero multiplier, rows may have gaps here. The run counts those as z = 0; a reported mean must not.
-            values = feature.transform(numbers_of(self.table, self.recipe.ratios, feature.name)[self.rows])
+            values = feature.transform(self.table.numbers(feature.name)[self.rows])
             position, assigns = self.run.position(step)
             if np.isnan(values).any() and (position or self.run.grouping is not None):
                 labels = self.labels(step % self.run.step_count - assigns)
@@ -118,13 +142,12 @@ class Fit:
             self.components,
             prepared.status,
             self.cluster_names,
-            prepared.held_out,
         )
 
 
 def data_notes(prepared: Prepared, recipe: Recipe) -> list[str]:
     """Those of a Fit's notes that hold whatever the clusters are."""
-    return [*prepared.table.notes, *set_aside_notes(prepared.table, recipe), *prepared.notes]
+    return [*table_notes(prepared.table), *set_aside_notes(prepared.table, recipe), *prepared.notes]
 
 
 def unmultiplied_components(prepared: Prepared) -> Components:

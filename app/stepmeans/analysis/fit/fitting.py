@@ -1,14 +1,14 @@
 """The pure function at the center: a Table and a Recipe give a Fit."""
 
-from typing import cast
-
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit, unmultiplied_components
 from stepmeans.analysis.fit.preparation import Prepared, prepare_rows
+from stepmeans.analysis.fit.segments import Segments, cluster_segments, find_segments
 from stepmeans.analysis.fit.space import LARGEST_Z, Space
-from stepmeans.analysis.recipe.columns import measure_terms, ratio_by_cluster
-from stepmeans.analysis.recipe.recipe import MAX_K, Recipe, Start
+from stepmeans.analysis.recipe.measures import measure_terms, ratio_by_cluster
+from stepmeans.analysis.recipe.parts import MAX_K, Start
+from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.errors import Refusal
 from stepmeans.core.groups import best_pairs, contingency
@@ -26,46 +26,64 @@ from stepmeans.data.words import count, number, percent, quoted
 def make_fit(table: Table, recipe: Recipe, progress: Progress = QUIET, previous: Prepared | None = None) -> Fit:
     """`previous` only saves time: see `prepare_rows`."""
     prepared = prepare_rows(table, recipe, progress, previous)
-    points, notes = prepared.points, list[str]()
+    notes, segments = list[str](), None
     restarts: tuple[search.Restart, ...] = ()
     progress.report("Clustering")
+    if recipe.segments:
+        k = recipe.k if recipe.start.column is None else _given_grouping(prepared, recipe.start, [])[1]
+        segments, codes = find_segments(prepared, recipe.segments, k)
+        run = cluster_segments(prepared, recipe, codes, k, progress)
+        notes.append(f"Each segment of {quoted(recipe.segments)} was clustered on its own, so no cluster mixes them.")
+        if recipe.start.is_given or recipe.restart is not None:
+            notes.append("The segments keep the best of their own starts; the chosen start does not apply to them.")
+    else:
+        run, restarts = _run(prepared, recipe, notes, progress)
+        run = _improved(prepared, recipe, run, notes, progress) if recipe.thorough else run
+    if recipe.order_by or not (recipe.start.is_given or segments):
+        run = run.renumbered(_ranks(prepared, recipe, run))
+    return assemble_fit(recipe, prepared, run, restarts, tuple(notes), segments)
+
+
+def _run(
+    prepared: Prepared, recipe: Recipe, notes: list[str], progress: Progress
+) -> tuple[Run, tuple[search.Restart, ...]]:
+    points = prepared.points
     if recipe.start.kind == "centroids":
         centroids = _given_centroids(prepared, recipe.start, notes)
         _require_k(prepared, len(centroids))
-        run = run_lloyd(points, centroids, progress=progress)
-    elif recipe.start.kind == "grouping":
+        return run_lloyd(points, centroids, progress=progress), ()
+    if recipe.start.kind == "grouping":
         grouping, k = _given_grouping(prepared, recipe.start, notes)
         _require_k(prepared, k)
-        run = run_from_grouping(points, grouping, k, progress)
-    else:
-        _require_k(prepared, recipe.k)
-        kind = cast(search.RandomStart, recipe.start.kind)
-        run, restarts, sample_rows = search.best_of(
-            points, recipe.k, kind, recipe.restarts, recipe.seed, progress, recipe.restart
+        return run_from_grouping(points, grouping, k, progress), ()
+    _require_k(prepared, recipe.k)
+    found = search.best_of(points, recipe.k, recipe.start.kind, recipe.restarts, recipe.seed, progress, recipe.restart)
+    if found.sample_rows:
+        notes.append(
+            f"The restarts ran on a sample of {found.sample_rows:,} rows, and are listed by their objective on all "
+            "rows. The one kept then ran on all rows, which can only lower that figure."
         )
-        if sample_rows:
-            notes.append(
-                f"The restarts ran on a sample of {sample_rows:,} rows, and are listed by their objective on all rows. "
-                "The one kept then ran on all rows, which can only lower that figure."
-            )
-    if recipe.thorough:
-        run = _improved(prepared, recipe, run, notes, progress)
-    if recipe.order_by or not recipe.start.is_given:
-        run = search.in_order(points, run, lambda run: _ranks(prepared, recipe, run), progress)
-    return assemble_fit(recipe, prepared, run, restarts, tuple(notes))
+    return found.run, found.restarts
 
 
 def assemble_fit(
-    recipe: Recipe, prepared: Prepared, run: Run, restarts: tuple[search.Restart, ...], notes: tuple[str, ...]
+    recipe: Recipe,
+    prepared: Prepared,
+    run: Run,
+    restarts: tuple[search.Restart, ...],
+    notes: tuple[str, ...],
+    segments: Segments | None,
 ) -> Fit:
     components = principal_components(prepared.moments, prepared.points.multipliers)
-    return Fit(recipe, prepared, run, components, restarts, notes)
+    if segments and (owners := run.candidates.cluster_segments) is not None:
+        segments = segments.but(of_clusters=tuple(owners.tolist()))
+    return Fit(recipe, prepared, run, components, restarts, notes, segments)
 
 
-def start_at(recipe: Recipe, space: Space, centroids: Floats) -> Recipe:
-    """The Recipe, started from (k, coordinates) z."""
+def start_at(space: Space, centroids: Floats) -> Start:
+    """Return the start from (k, coordinates) z."""
     columns = map(tuple, space.to_data_units(centroids).T.tolist())
-    return recipe.with_centroids(dict(zip(space.coordinate_names, columns, strict=True)))
+    return Start("centroids", dict(zip(space.coordinate_names, columns, strict=True)))
 
 
 def _require_k(prepared: Prepared, k: int) -> None:
@@ -128,7 +146,7 @@ def _improved(prepared: Prepared, recipe: Recipe, run: Run, notes: list[str], pr
     if not recipe.start.is_given:
         return better
     # The search shuffles the centroids, and a given start keeps its order.
-    return search.in_order(prepared.points, better, lambda later: _successors(run, later), progress)
+    return better.renumbered(_successors(run, better))
 
 
 def _successors(earlier: Run, later: Run) -> Indices:
@@ -146,6 +164,6 @@ def _ranks(prepared: Prepared, recipe: Recipe, run: Run) -> Indices:
     if recipe.order_by:
         fitted = slice(None) if prepared.held_out is None else ~prepared.held_out
         rows, labels = prepared.rows[fitted], run.labels[fitted]
-        above, below = measure_terms(prepared.table, recipe.ratios, recipe.order_by, recipe.row_weight)
+        above, below = measure_terms(prepared.table, recipe.order_by, recipe.row_weight)
         keys.append(ratio_by_cluster(above[rows], below[rows], labels, len(centered)))
     return np.lexsort(keys)

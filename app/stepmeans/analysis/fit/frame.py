@@ -9,7 +9,6 @@ from stepmeans.analysis.fit.fit import LAST, Fit
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.lloyd.algorithm import cluster_objectives
-from stepmeans.core.lloyd.nearest import nearest_labels
 
 Marks = Literal["step", "preview", "baseline"]
 
@@ -31,6 +30,8 @@ class Frame:
     known: dict[int, Labels]
     """The labels that went into this, by assign step. The next Frame mostly needs the same."""
     previewed_squares: Floats | None = None
+    variation: float | None = None
+    """The within-cluster variation. A preview is no step, and has none."""
 
     @property
     def is_preview(self) -> bool:
@@ -64,10 +65,23 @@ def make_frame(fit: Fit, index: int = LAST, preview: Floats | None = None, previ
         multipliers = np.array([feature.multiplier for feature in fit.space.features])
         moved = assign > 0 and fit.run.step(assign).moved
         marked = np.flatnonzero(labels != labels_after(assign - 2)) if moved else np.empty(0, np.int64)
-        return Frame(fit, index, multipliers, step.centroids, labels, step.sizes, step.objective, marked, "step", known)
+        return Frame(
+            fit,
+            index,
+            multipliers,
+            step.centroids,
+            labels,
+            step.sizes,
+            step.objective,
+            marked,
+            "step",
+            known,
+            None,
+            fit.variation(index),
+        )
 
     points = fit.points.with_multipliers(fit.space.per_coordinate(preview.tolist()))
-    after = nearest_labels(points, step.centroids)
+    after = fit.run.candidates.nearest(points, step.centroids)
     marked = np.flatnonzero(after != labels)
     sizes = step.sizes + np.bincount(after[marked], minlength=fit.k) - np.bincount(labels[marked], minlength=fit.k)
     squares = cluster_objectives(points, step.centroids, after)

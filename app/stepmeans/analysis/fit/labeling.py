@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stepmeans.core.arrays import Floats, Indices, Labels, Mask
+from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.pca import Components
 from stepmeans.data.status import RowStatus
 from stepmeans.data.table import Table
@@ -23,4 +23,7 @@ class Labeling:
     status: RowStatus
     cluster_names: tuple[str, ...]
     """One for each cluster, blank where it has none."""
-    held_out: Mask | None = None
+
+    @property
+    def row_count(self) -> int:
+        return self.table.row_count

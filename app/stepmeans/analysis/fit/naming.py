@@ -1,42 +1,93 @@
-"""Cluster names belong to the rows that were named, whatever number a later Fit gives those rows."""
+"""A name belongs to the rows that were named, whatever number a later Fit gives them, and only while it suits them."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.comparison import migrate
-from stepmeans.core.arrays import Indices, Labels
+from stepmeans.core.arrays import Floats, Indices, Labels
+from stepmeans.core.groups import contingency
+
+_MOST_SHIFT = 0.4
+"""Standard deviations. A cluster whose mean has moved further in any of the named features is another cluster."""
+_SAMPLED_CELLS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Named:
+    """Names, with what is needed to know their clusters again. The rest of the Fit is left free to be collected."""
+
+    names: tuple[str, ...]
+    row_count: int
+    rows: Indices
+    labels: Labels
+    stride: int
+    sample: Floats
+    """Every so many rows, in standard deviations."""
+
+    @classmethod
+    def of(cls, fit: Fit, names: tuple[str, ...]) -> "_Named":
+        stride, spreads = fit.points.values.size // _SAMPLED_CELLS + 1, np.sqrt(fit.prepared.moments.variances)
+        sample = fit.points.values[::stride] * (fit.points.multipliers > 0) / np.where(spreads == 0, 1, spreads)
+        return cls(names, fit.table.row_count, fit.rows, fit.run.labels, stride, sample)
+
+    def heirs(self, fit: Fit) -> dict[int, str]:
+        """Return the names by new cluster: one that has most of the rows, is mostly made of them, and is like them."""
+        named = [cluster for cluster, name in enumerate(self.names) if name]
+        if fit.run.labels is self.labels:
+            return {cluster: self.names[cluster] for cluster in named}
+        if fit.table.row_count != self.row_count:
+            return {}
+        sizes = np.bincount(self.labels, minlength=len(self.names))
+        groups = np.full(len(sizes), -1, np.int32)  # Only the named count, which keeps the table small at a large k.
+        groups[named] = range(len(named))
+        _, migration = migrate(self.rows, groups[self.labels], len(named), fit)
+        by_row = np.full(self.row_count, -1, np.int32)
+        by_row[fit.rows] = fit.run.labels
+        old, new = self.labels[:: self.stride], by_row[self.rows[:: self.stride]]
+        heirs = {}
+        for cluster, shared in zip(named, migration, strict=True):
+            heir = int(shared.argmax())
+            if 2 * shared[heir] > max(sizes[cluster], fit.run.sizes[-1][heir]) and self._alike(
+                old == cluster, new == heir
+            ):
+                heirs[heir] = self.names[cluster]
+        return heirs
+
+    def _alike(self, old: np.ndarray, new: np.ndarray) -> bool:
+        if not (old.any() and new.any()):
+            return True
+        return bool(np.abs(self.sample[old].mean(axis=0) - self.sample[new].mean(axis=0)).max() <= _MOST_SHIFT)
 
 
 @dataclass(frozen=True, eq=False)
 class Naming:
-    """Names, with the clusters that they were given to. It leaves the rest of the Fit free to be collected."""
+    """Every name that was given and not taken away, the latest first. One that came off returns with its cluster."""
 
-    names: tuple[str, ...]
-    rows: Indices
-    labels: Labels
+    layers: tuple[_Named, ...] = ()
 
-    @classmethod
-    def of(cls, fit: Fit, names: tuple[str, ...]) -> "Naming | None":
-        return cls(names, fit.rows, fit.run.labels) if any(names) else None
+    def renamed(self, fit: Fit, names: tuple[str, ...]) -> "Naming":
+        """Return the Naming in which this Fit's clusters have these names, in place of those that they show."""
+        shown = {*fit.cluster_names, *names}
+        earlier = (
+            replace(old, names=tuple("" if name in shown else name for name in old.names)) for old in self.layers
+        )
+        latest = [_Named.of(fit, names[: fit.k])] if any(names) else []
+        return Naming((*latest, *(layer for layer in earlier if any(layer.names))))
 
     def onto(self, fit: Fit) -> Fit:
-        """A name goes to the cluster that holds most of its rows and is mostly made of them, if there is one."""
-        names = self.names if fit.run.labels is self.labels else self._followed(fit)
-        return replace(fit, recipe=fit.recipe.with_notes(cluster_names=names))
+        heirs: dict[int, str] = {}
+        for layer in reversed(self.layers):
+            heirs |= layer.heirs(fit)
+        names = tuple(heirs.get(cluster, "") for cluster in range(fit.k))
+        if names == fit.cluster_names:
+            return fit
+        return replace(fit, recipe=fit.recipe.but(cluster_names=names if heirs else ()))
 
-    def _followed(self, fit: Fit) -> tuple[str, ...]:
-        sizes = np.bincount(self.labels, minlength=len(self.names))
-        named = [cluster for cluster, name in enumerate(self.names) if name]
-        groups = np.full(len(sizes), -1, np.int32)  # The named alone, which keeps the table small at a large k.
-        groups[named] = range(len(named))
-        _, migration = migrate(self.rows, groups[self.labels], len(named), fit)
-        names = [""] * fit.k
-        for cluster, shared in zip(named, migration, strict=True):
-            heir = int(shared.argmax())
-            if 2 * shared[heir] > max(sizes[cluster], fit.run.sizes[-1][heir]):
-                names[heir] = self.names[cluster]
-        if tuple(names) == self.names + ("",) * (fit.k - len(self.names)):
-            return self.names
-        return tuple(names) if any(names) else ()
+
+def migrate(rows: Indices, groups: Labels, count: int, current: Fit) -> tuple[Labels, Indices]:
+    """Return the earlier group of each of the Fit's rows, or -1 for none; and (count, k) the rows from each to each."""
+    by_row = np.full(current.table.row_count, -1, np.int32)
+    by_row[rows] = groups
+    before = by_row[current.rows]
+    return before, contingency(before + 1, current.run.labels, (count + 1, current.k))[1:].astype(np.int64)

@@ -2,25 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from stepmeans.analysis.fit.space import FittedFeature, Space
+from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature, Space
 from stepmeans.analysis.fit.standardizing import learn_category, learn_number
-from stepmeans.analysis.recipe.columns import find_ratio, is_category, numbers_of
+from stepmeans.analysis.recipe.defaults import is_category
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels, Mask
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.points import ROUNDING, Points, prepare
-from stepmeans.core.pca import Moments, moments
+from stepmeans.core.pca import Moments, is_wide, moments
 from stepmeans.core.runtime import threads
+from stepmeans.core.runtime.memory import require_memory
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.levels import Levels, levels_of
-from stepmeans.data.status import RowCode, RowStatus
+from stepmeans.data.status import OUT_OF_SCOPE, RowCode, RowReason, RowStatus
 from stepmeans.data.table import Table
 from stepmeans.data.words import count
 
-_CHECK_MEMORY_FROM = 2**28
+_LARGEST_COORDINATE = 1e90
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +35,20 @@ class Prepared:
     """z, with the multipliers. Held-out rows have a row weight of 0 here."""
     row_weights: Floats | None
     """(n,) as they stand in the data."""
-    held_out: Mask | None
     moments: Moments
     status: RowStatus
     notes: tuple[str, ...]
     basis: tuple[object, ...]
     """The settings that all this rests on, multipliers apart."""
 
+    @cached_property
+    def held_out(self) -> Mask | None:
+        """(n,), or None without a holdout."""
+        return held_out_among(self.rows, self.status)
+
     def distance_shares(self, multipliers: Sequence[float]) -> Floats:
         """Each feature's share of the total squared distance between rows, under these multipliers."""
-        parts = self.space.per_feature(np.diag(self.moments.covariance)) * np.square(multipliers)
+        parts = self.space.per_feature(self.moments.variances) * np.square(multipliers)
         return parts / (parts.sum() or 1.0)
 
 
@@ -57,10 +63,38 @@ def prepare_rows(
     return replace(previous, space=space, points=previous.points.with_multipliers(space.multipliers))
 
 
+def read_features(
+    space: Space, table: Table, progress: Progress, unused_too: bool = False
+) -> tuple[list[Floats | Labels], RowStatus]:
+    """Return each fitted feature's values as they stand, and the status with the rows that it cannot take."""
+    read, status = list[Floats | Labels](), table.status
+    for feature in space.features:
+        progress.check()
+        if not feature.multiplier:
+            nothing = np.nan if feature.levels is None else -1
+            read.append(feature.read(table) if unused_too else np.full(table.row_count, nothing))
+            continue
+        read.append(values := feature.read(table))
+        if feature.levels is not None:
+            status = status.marked(values == -1, RowCode.GAP, feature.name)
+            continue
+        if feature.fill is None:
+            status = status.marked(np.isnan(values), RowCode.GAP, feature.name)
+        own = feature.transform(np.asarray(values, np.float64))
+        if feature.log:
+            status = status.marked(np.isnan(own), RowCode.NO_LOG, feature.name)
+        if feature.spread and not unused_too:
+            limit = _LARGEST_COORDINATE * feature.spread / max(feature.multiplier, 1.0)
+            status = status.marked(np.abs(own - feature.centers[0]) > limit, RowCode.TOO_LARGE, feature.name)
+    return read, status
+
+
 def standardized(space: Space, read: Sequence[Floats | Labels], rows: Indices, progress: Progress = QUIET) -> Floats:
     """(n, coordinates) z for those rows, from what each feature's `read` gave."""
     width, blocks = sum(space.widths), space.blocks
-    _require_memory(len(rows), width)
+    covariance = 40 * width * (len(rows) if is_wide(len(rows), width) else width)
+    subject = f"Clustering {count(len(rows), 'row')} on {count(width, 'coordinate')}"
+    require_memory(len(rows) * (12 * width + 48) + covariance, subject, "Use fewer features, or fewer levels of text.")
     z = np.empty((len(rows), width))
 
     def fill(start: int, stop: int) -> None:
@@ -78,7 +112,7 @@ def standardized(space: Space, read: Sequence[Floats | Labels], rows: Indices, p
 def _basis(recipe: Recipe) -> tuple[object, ...]:
     features = tuple(feature.but(multiplier=float(feature.multiplier > 0), reason="") for feature in recipe.enabled)
     holdout = (recipe.holdout, recipe.seed) if recipe.holdout else None
-    return features, recipe.scale, recipe.ratios, recipe.row_weight, holdout
+    return features, recipe.scale, recipe.row_weight, holdout
 
 
 def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
@@ -90,18 +124,13 @@ def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
         if feature.multiplier and feature.fill == "none":
             gaps = source.codes < 0 if isinstance(source, Levels) else np.isnan(source)
             status = status.marked(gaps, RowCode.GAP, feature.name)
-    all_weights = _row_weights(table, recipe)
-    if all_weights is not None:
-        status = status.marked(np.isnan(all_weights), RowCode.GAP, recipe.row_weight or "")
-    rows = status.labeled()
-    if not len(rows):
-        reason = status.commonest_reason()
-        raise Refusal(f"Every row is left out ({reason}). Switch that feature off, or fill its gaps.")
-
-    row_weights = weights = None if all_weights is None else all_weights[rows]
-    held_out = _held_out(len(rows), recipe)
-    if held_out is not None:
-        weights = np.where(held_out, 0.0, 1.0 if row_weights is None else row_weights)
+    status = with_row_weight_gaps(status, table, recipe)
+    if not len(rows := status.labeled()):
+        raise Refusal(
+            f"Every row is left out ({status.commonest_reason()}). Switch that feature off, or fill its gaps."
+        )
+    status = status.marked(_held_out(rows, recipe), RowCode.HELD_OUT)
+    weights = fitting_weights(table, recipe, rows, status)
     if weights is not None and not weights.any():
         raise Refusal("The row weight is zero in every row that is fitted. Choose another column, or none.")
 
@@ -111,60 +140,70 @@ def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
         if isinstance(source, Levels):
             return learn_category(feature, source, rows, weights, recipe.scale)
         numbers = source if len(rows) == len(source) else source[rows]
-        return learn_number(feature, find_ratio(recipe.ratios, feature.name), numbers, weights, recipe.scale)
+        return learn_number(feature, numbers, weights, recipe.scale)
 
     learned = threads.each(learn, zip(recipe.enabled, sources, strict=True))
     space = Space(tuple(fitted for fitted, _ in learned))
     read = [f.recode(s) if isinstance(s, Levels) else s for f, s in zip(space.features, sources, strict=True)]
-    points = prepare(standardized(space, read, rows, progress), weights, ROUNDING, progress)
-
+    prepared = prepared_from(table, recipe, space, read, status, progress)
     notes = status.notes() + [note for _, feature_notes in learned for note in feature_notes]
-    if row_weights is not None and (weightless := int((row_weights == 0).sum())):
+    if prepared.row_weights is not None and (weightless := int((prepared.row_weights == 0).sum())):
         notes.append(f"{count(weightless, 'row')} with a row weight of 0: labeled, but pulling no centroid.")
-    if held_out is not None:
-        notes.append(f"{count(int(held_out.sum()), 'row')} held out: labeled, but not fitted.")
-    spread = moments(points, progress)
-    return Prepared(table, space, rows, points, row_weights, held_out, spread, status, tuple(notes), _basis(recipe))
+    if prepared.held_out is not None:
+        notes.append(f"{count(int(prepared.held_out.sum()), 'row')} held out: labeled, but not fitted.")
+    return replace(prepared, notes=tuple(notes), basis=_basis(recipe))
+
+
+def prepared_from(
+    table: Table, recipe: Recipe, space: Space, read: Sequence[Floats | Labels], status: RowStatus, progress: Progress
+) -> Prepared:
+    """Return the rows under a Space that has been learned or saved. With no basis, no later fit borrows them."""
+    rows = status.labeled()
+    points = prepare(
+        standardized(space, read, rows, progress), fitting_weights(table, recipe, rows, status), ROUNDING, progress
+    )
+    if np.abs(points.origin).max() >= LARGEST_Z:
+        raise Refusal("Its values are far from the saved scaling.")
+    row_weights = table.numbers(recipe.row_weight)[rows] if recipe.row_weight else None
+    return Prepared(table, space, rows, points, row_weights, moments(points, progress), status, (), ())
+
+
+def fitting_weights(table: Table, recipe: Recipe, rows: Indices, status: RowStatus) -> Floats | None:
+    """Return how hard each of these rows pulls, or None where all pull alike."""
+    weights = table.numbers(recipe.row_weight)[rows] if recipe.row_weight else None
+    held_out = held_out_among(rows, status)
+    return weights if held_out is None else np.where(held_out, 0.0, 1.0 if weights is None else weights)
+
+
+def held_out_among(rows: Indices, status: RowStatus) -> Mask | None:
+    return status.has([RowCode.HELD_OUT])[rows] if RowReason(RowCode.HELD_OUT) in status.reasons else None
 
 
 def _source(table: Table, recipe: Recipe, feature: Feature) -> Floats | Levels:
-    if is_category(table, recipe.ratios, feature):
+    if is_category(table, feature):
         if feature.fill in ("mean", "median"):
             raise Refusal(f"“{feature.name}” is a category and has no {feature.fill}. Make its blanks a level instead.")
         return levels_of(table, table.column(feature.name))
-    return numbers_of(table, recipe.ratios, feature.name)
+    return table.numbers(feature.name)
 
 
-def _row_weights(table: Table, recipe: Recipe) -> Floats | None:
+def with_row_weight_gaps(status: RowStatus, table: Table, recipe: Recipe) -> RowStatus:
     if recipe.row_weight is None:
-        return None
-    weights = numbers_of(table, recipe.ratios, recipe.row_weight)
-    if len(negative := np.flatnonzero(weights < 0)):
+        return status
+    weights = table.numbers(recipe.row_weight)
+    if len(negative := np.flatnonzero((weights < 0) & ~status.has(OUT_OF_SCOPE))):
         raise Refusal(
             f"The row weight “{recipe.row_weight}” is negative in {count(len(negative), 'row')}, "
             f"first in row {negative[0] + 1:,}. Row weights must be zero or more."
         )
     if (weights > 1e50).any():
         raise Refusal(f"The row weight “{recipe.row_weight}” holds numbers too large to compute with. Rescale it.")
-    return weights
+    return status.marked(np.isnan(weights), RowCode.GAP, recipe.row_weight)
 
 
-def _held_out(rows: int, recipe: Recipe) -> Mask | None:
+def _held_out(rows: Indices, recipe: Recipe) -> Indices:
     if not recipe.holdout:
-        return None
-    # Restarts draw from [seed, index]; this stream is none of theirs.
-    order = np.random.default_rng([recipe.seed, 0, 1]).permutation(rows)
-    return order < min(rows - 1, max(1, round(rows * recipe.holdout)))
-
-
-def _require_memory(rows: int, width: int) -> None:
-    needed = rows * (12 * width + 48) + 40 * width**2
-    if needed < _CHECK_MEMORY_FROM:
-        return
-    import psutil
-
-    if needed > (free := psutil.virtual_memory().available):
-        raise Refusal(
-            f"{count(rows, 'row')} of {count(width, 'coordinate')} need about {needed / 1e9:.1f} GB of memory, "
-            f"and {free / 1e9:.1f} GB is free. Use fewer features, or text features with fewer levels."
-        )
+        return rows[:0]
+    # Restarts draw from [seed, index], so this stream is none of theirs.
+    order = np.random.default_rng([recipe.seed, 0, 1]).permutation(len(rows))
+    return rows[order < min(len(rows) - 1, max(1, round(len(rows) * recipe.holdout)))]

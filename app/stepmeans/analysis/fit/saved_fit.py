@@ -12,16 +12,22 @@ import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import assemble_fit
-from stepmeans.analysis.fit.preparation import Prepared, standardized
-from stepmeans.analysis.fit.rule import Rule, rule_of
+from stepmeans.analysis.fit.preparation import (
+    Prepared,
+    prepared_from,
+    read_features,
+    with_row_weight_gaps,
+)
+from stepmeans.analysis.fit.rule import Reading, Rule, rule_of
+from stepmeans.analysis.fit.segments import Segments, run_in_segments
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature, Space
-from stepmeans.analysis.recipe.columns import numbers_of
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.algorithm import run_from_grouping, run_lloyd
-from stepmeans.core.lloyd.points import ROUNDING, prepare
-from stepmeans.core.pca import Components, moments
+from stepmeans.core.lloyd.points import Points
+from stepmeans.core.lloyd.run import Run
+from stepmeans.core.pca import Components
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts.search import Restart
 from stepmeans.data.status import RowCode
@@ -30,6 +36,10 @@ from stepmeans.data.value import Value
 
 Vector = tuple[float, ...]
 Matrix = tuple[Vector, ...]
+
+
+_MOST_DIRECTIONS = 20
+"""Enough for any export or picture. All of them would grow with the square of the features."""
 
 
 class Directions(Value, frozen=True):
@@ -54,10 +64,15 @@ class SavedFit(Value, frozen=True):
     restart_iterations: tuple[int, ...]
     data_notes: tuple[str, ...]
     search_notes: tuple[str, ...]
-    weight_gaps: FittedFeature | None
+    weight_gaps: str | None
     labels_sha256: str
     start_grouping: str | None
     held_out: str | None
+    steps: tuple[int, ...]
+    sources: dict[str, Reading]
+    precedence: tuple[int, ...] = ()
+    ends_in_ties: bool = False
+    segments: Segments | None = None
 
 
 class NotReproduced(Refusal):
@@ -72,7 +87,9 @@ def saved_fit(fit: Fit) -> SavedFit:
         centroids=_matrix(run.centroids),
         start_centroids=_matrix(run.trail[0]),
         directions=Directions(
-            tuple(components.means.tolist()), tuple(components.variances.tolist()), _matrix(components.loadings)
+            tuple(components.means.tolist()),
+            tuple(components.variances.tolist()),
+            _matrix(components.loadings[:_MOST_DIRECTIONS]),
         ),
         objective=run.objective,
         iterations=run.iterations,
@@ -87,14 +104,31 @@ def saved_fit(fit: Fit) -> SavedFit:
         labels_sha256=_digest(fit.rows, run.labels),
         start_grouping=None if run.grouping is None else _packed(run.grouping),
         held_out=None if held_out is None else _packed(held_out),
+        steps=tuple(place for place, step in enumerate(fit.recipe.steps) if step in rule.steps),
+        sources=dict(rule.sources),
+        precedence=() if run.candidates.precedence is None else tuple(run.candidates.precedence.tolist()),
+        ends_in_ties=bool(run.ties[-1]),
+        segments=fit.segments,
     )
 
 
 def saved_rule(recipe: Recipe, saved: SavedFit) -> Rule:
     space, k = Space(saved.features), len(saved.centroids)
-    names = (recipe.notes.cluster_names + ("",) * k)[:k]
+    names = (recipe.cluster_names + ("",) * k)[:k]
     sizes, reach = np.array(saved.sizes), np.array(saved.reach)
-    return Rule(space, np.array(saved.centroids), _components(saved), names, sizes, reach, saved.weight_gaps)
+    return Rule(
+        tuple(recipe.steps[place] for place in saved.steps),
+        saved.sources,
+        space,
+        np.array(saved.centroids),
+        _components(saved),
+        names,
+        sizes,
+        reach,
+        saved.weight_gaps,
+        np.array(saved.precedence) if saved.precedence and saved.ends_in_ties else None,
+        saved.segments,
+    )
 
 
 def restored_fit(table: Table, recipe: Recipe, saved: SavedFit, progress: Progress = QUIET) -> Fit:
@@ -104,17 +138,42 @@ def restored_fit(table: Table, recipe: Recipe, saved: SavedFit, progress: Progre
     except Refusal as refusal:
         raise NotReproduced(table, str(refusal)) from None
     progress.report("Repeating the steps")
-    if saved.start_grouping is None:
-        start = np.array(saved.start_centroids)
-        run = run_lloyd(prepared.points, start, max_iterations=saved.iterations, progress=progress)
-    else:
-        grouping = _unpacked(saved.start_grouping, len(prepared.rows))
-        run = run_from_grouping(prepared.points, grouping, len(saved.centroids), progress)
+    run = _repeated(prepared, saved, progress)
     if _digest(prepared.rows, run.labels) != saved.labels_sha256 or run.iterations != saved.iterations:
         raise NotReproduced(table, "Its cells may now be read another way.")
     restarts = tuple(map(Restart, saved.restart_objectives, saved.restart_iterations))
+    fit = assemble_fit(recipe, prepared, run, restarts, saved.search_notes, saved.segments)
     # Where variances are equal, another machine's eigenvectors can differ. The picture must not.
-    return replace(assemble_fit(recipe, prepared, run, restarts, saved.search_notes), components=_components(saved))
+    known, found = _components(saved), fit.components
+    loadings = np.vstack([known.loadings, found.loadings[len(known.loadings) :]])[: len(found.loadings)]
+    return replace(fit, components=replace(known, loadings=loadings, variances=known.variances[: len(loadings)]))
+
+
+def continued_in_segments(prepared: Prepared, codes: Labels, starts: Floats, owners: Labels, progress: Progress) -> Run:
+    """Return the run in which each segment starts from its own centroids, with the clusters in their given order."""
+
+    def runs(parts: list[Points]) -> list[Run]:
+        return [run_lloyd(part, starts[owners == segment], progress=progress) for segment, part in enumerate(parts)]
+
+    return run_in_segments(prepared.points, codes, runs).renumbered(np.argsort(np.argsort(owners, kind="stable")))
+
+
+def _repeated(prepared: Prepared, saved: SavedFit, progress: Progress) -> Run:
+    """The clusters run in the order in which they first did, which decides ties, and then get their numbers."""
+    k = len(saved.centroids)
+    order = np.array(saved.precedence or range(k))
+    starts, places = np.array(saved.start_centroids)[order], np.argsort(order)
+    if saved.segments:
+        codes, owners = saved.segments.of_rows(prepared.table)[prepared.rows], np.array(saved.segments.of_clusters)
+        if len(np.unique(codes)) != len(saved.segments.values) or codes.min() < 0:
+            raise NotReproduced(prepared.table, "Its segments differ.")
+        run = continued_in_segments(prepared, codes, starts, owners[order], progress)
+    elif saved.start_grouping is None:
+        run = run_lloyd(prepared.points, starts, max_iterations=saved.iterations, progress=progress)
+    else:
+        grouping = np.minimum(_unpacked(saved.start_grouping, len(prepared.rows)), k - 1)
+        run = run_from_grouping(prepared.points, places[grouping].astype(np.int32), k, progress)
+    return run.renumbered(places) if saved.precedence else run
 
 
 def inconsistency(recipe: Recipe, saved: SavedFit) -> str | None:
@@ -130,10 +189,20 @@ def inconsistency(recipe: Recipe, saved: SavedFit) -> str | None:
         not (k and width and sum(saved.sizes) > 0 and saved.iterations > 0)
         or {len(row) for row in rows} != {width}
         or {len(saved.start_centroids), len(saved.sizes), len(saved.reach)} != {k}
-        or len(directions.variances) != len(directions.loadings)
+        or not 0 < len(directions.loadings) <= len(directions.variances)
         or any(len(f.centers) != (1 if f.levels is None else len(f.levels)) for f in saved.features)
     ):
         return "the lists in its fit differ in length"
+    segments = saved.segments
+    if (
+        sorted(saved.precedence) not in ([], list(range(k)))
+        or not all(0 <= place < len(recipe.steps) for place in saved.steps)
+        or (
+            segments and (len(segments.of_clusters), set(segments.of_clusters)) != (k, set(range(len(segments.values))))
+        )
+        or (segments and {len(levels) for levels in segments.values} != {len(segments.columns)})
+    ):
+        return "its fit refers to steps, clusters or segments that it does not have"
     if np.abs(rows).max() >= LARGEST_Z or not all(0 <= size < 2**40 for size in (*saved.sizes, saved.iterations)):
         return "a number in its fit is out of range"
     return None
@@ -141,33 +210,15 @@ def inconsistency(recipe: Recipe, saved: SavedFit) -> str | None:
 
 def _prepared(table: Table, recipe: Recipe, saved: SavedFit, progress: Progress) -> Prepared:
     progress.report("Standardizing")
-    space, status, read = Space(saved.features), table.status, []
-    for feature in space.features:
-        progress.check()
-        read.append(values := feature.read(table))
-        if feature.multiplier and recipe.feature(feature.name).fill == "none":
-            status = status.marked(
-                np.isnan(values) if feature.levels is None else values == -1, RowCode.GAP, feature.name
-            )
-    row_weights = None
-    if recipe.row_weight:
-        row_weights = numbers_of(table, recipe.ratios, recipe.row_weight)
-        status = status.marked(np.isnan(row_weights), RowCode.GAP, recipe.row_weight)
-    rows = status.labeled()
-    if len(rows) != sum(saved.sizes):
+    space = Space(saved.features)
+    read, status = read_features(space, table, progress, unused_too=True)
+    status = with_row_weight_gaps(status, table, recipe)
+    if len(rows := status.labeled()) != sum(saved.sizes):
         raise Refusal(f"It now has {len(rows):,} usable rows, and had {sum(saved.sizes):,}.")
-
-    weights = row_weights = None if row_weights is None else row_weights[rows]
-    held_out = None if saved.held_out is None else _unpacked(saved.held_out, len(rows)) > 0
-    if held_out is not None:
-        weights = np.where(held_out, 0.0, 1.0 if row_weights is None else row_weights)
-    points = prepare(standardized(space, read, rows, progress), weights, ROUNDING, progress)
-    if np.abs(points.origin).max() >= LARGEST_Z:
-        raise Refusal("Its values are far from the saved scaling.")
-    points = points.with_multipliers(space.multipliers)
-    # With no basis, a later fit never borrows the saved scaling: it gives what it would give in a fresh start.
-    spread = moments(points, progress)
-    return Prepared(table, space, rows, points, row_weights, held_out, spread, status, saved.data_notes, ())
+    if saved.held_out is not None:
+        status = status.marked(rows[_unpacked(saved.held_out, len(rows)) > 0], RowCode.HELD_OUT)
+    prepared = prepared_from(table, recipe, space, read, status, progress)
+    return replace(prepared, points=prepared.points.with_multipliers(space.multipliers), notes=saved.data_notes)
 
 
 def _components(saved: SavedFit) -> Components:

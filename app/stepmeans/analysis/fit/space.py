@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stepmeans.analysis.recipe.columns import numbers_of
-from stepmeans.analysis.recipe.recipe import Ratio
 from stepmeans.core.arrays import Floats, Labels
-from stepmeans.data.levels import Levels, levels_of
+from stepmeans.data.expression import Call, Constant, Expression, Reference
+from stepmeans.data.formulas.evaluation import evaluate
+from stepmeans.data.levels import Levels, as_fitted
 from stepmeans.data.table import Table
 from stepmeans.data.value import Value
 
@@ -18,7 +18,7 @@ UNSEEN = -2
 
 
 class FittedFeature(Value, frozen=True):
-    """A number is one coordinate: ratio, fill, floor and cap, log, then (x - center) / spread.
+    """A number is one coordinate: fill, floor and cap, log, then (x - center) / spread.
 
     A category is one indicator per level, each with its own center and all with one spread.
     """
@@ -28,7 +28,6 @@ class FittedFeature(Value, frozen=True):
     centers: tuple[float, ...] = (0.0,)
     spread: float = 1.0
     """0 for a constant feature, whose z is 0 in every row."""
-    ratio: Ratio | None = None
     fill: float | None = None
     floor: float | None = None
     cap: float | None = None
@@ -50,8 +49,8 @@ class FittedFeature(Value, frozen=True):
     def read(self, table: Table) -> Floats | Labels:
         """For each row of the Table, the number as it stands, or the level's code (-1 for a gap)."""
         if self.levels is None:
-            return numbers_of(table, [self.ratio] if self.ratio else [], self.name)
-        return self.recode(levels_of(table, table.column(self.name)))
+            return table.numbers(self.name)
+        return self.recode(as_fitted(table, table.column(self.name), self.levels))
 
     def recode(self, found: Levels) -> Labels:
         places = {level: place for place, level in enumerate(self.levels or ())}
@@ -59,13 +58,22 @@ class FittedFeature(Value, frozen=True):
             found.codes
         ]
 
+    @property
+    def expression(self) -> Expression:
+        """From the column to the feature's own units."""
+        value: Expression = Reference(self.name)
+        for function, title, parameter in (
+            ("IFERROR", "Fill", self.fill),
+            ("MAX", "Floor", self.floor),
+            ("MIN", "Cap", self.cap),
+        ):
+            if parameter is not None:
+                value = Call(function, (value, Constant(parameter, parameter=title)))
+        return Call("LN", (value,)) if self.log else value
+
     def transform(self, numbers: Floats) -> Floats:
-        """To the feature's own units. NaN for a gap, and where there is no log."""
-        if self.fill is not None:
-            numbers = np.where(np.isnan(numbers), self.fill, numbers)
-        if self.floor is not None or self.cap is not None:
-            numbers = np.clip(numbers, self.floor, self.cap)
-        return np.log(np.where(numbers > 0, numbers, np.nan)) if self.log else numbers
+        """Return the numbers in the feature's own units: NaN for a gap, and where there is no log."""
+        return evaluate(self.expression, lambda _: numbers)
 
     @np.errstate(over="ignore")  # Only in a row that is left out, or then refused.
     def standardize(self, read: Floats | Labels, out: Floats) -> None:

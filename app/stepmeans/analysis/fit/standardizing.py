@@ -3,7 +3,8 @@
 import numpy as np
 
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature
-from stepmeans.analysis.recipe.recipe import Feature, Limit, Ratio
+from stepmeans.analysis.recipe.parts import MAX_LEVELS, Limit
+from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.core import scaling
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.errors import Refusal
@@ -11,15 +12,13 @@ from stepmeans.core.scaling import Scale
 from stepmeans.data.levels import Levels
 from stepmeans.data.words import count, number
 
-MAX_LEVELS = 100
-
 
 @np.errstate(over="ignore", invalid="ignore")  # Refused at the end, by name.
 def learn_number(
-    feature: Feature, ratio: Ratio | None, numbers: Floats, weights: Floats | None, scale: Scale
+    feature: Feature, numbers: Floats, weights: Floats | None, scale: Scale
 ) -> tuple[FittedFeature, list[str]]:
     """`numbers` and `weights` cover the rows in use, those of zero weight included. Also return notes."""
-    fitted = FittedFeature(feature.name, feature.multiplier, spread=0.0, ratio=ratio, log=feature.log)
+    fitted = FittedFeature(feature.name, feature.multiplier, spread=0.0, log=feature.log)
     known, known_weights = _informative(numbers, weights)
     if not len(known):
         if feature.multiplier:
@@ -41,11 +40,11 @@ def learn_number(
     own, weights = _informative(own, weights)
     if not len(own):
         return fitted, notes
-    # A ratio such as 0.3 / 0.1 beside 0.6 / 0.2 is constant but for rounding, which must not be blown up.
     low, high = float(own.min()), float(own.max())
-    if high - low <= 4 * np.spacing(max(abs(low), abs(high))) * (ratio is not None):
-        notes.append(f"“{feature.name}” is the same in every row, so it adds nothing to any distance.")
-        as_it_stands = scale == "none" and abs(low) < LARGEST_Z
+    if scaling.is_constant(own):
+        but = "" if low == high else " but for rounding"
+        notes.append(f"“{feature.name}” is the same in every row{but}, so it adds nothing to any distance.")
+        as_it_stands = scale == "none" and low == high and abs(low) < LARGEST_Z
         return (fitted.but(spread=1.0) if as_it_stands else fitted.but(centers=(low,))), notes
     center, spread = scaling.center_and_spread(own, weights, scale)
     if spread == 0:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepmeans.analysis.model_points.points import ModelPoints
+from stepmeans.analysis.model_points.points import ModelPoints, segments_of
 from stepmeans.analysis.model_points.totals import Total, Totals, tolerance_text
-from stepmeans.core.errors import Refusal
 from stepmeans.data.words import count, listed, number, quoted
 
 
@@ -40,9 +39,9 @@ class Assessment:
 
     @property
     def headline(self) -> str:
-        points = self.points
-        segments = f" in {count(len(points.segments.names), 'segment')}" if points.settings.segments else ""
-        return f"{count(points.k, 'model point')} for {count(len(points.labels), 'row')}{segments}"
+        fit = self.points.fit
+        segments = f" in {count(len(fit.segments.values), 'segment')}" if fit.segments else ""
+        return f"{count(fit.k, 'model point')} for {count(len(fit.rows), 'row')}{segments}"
 
     @property
     def outline(self) -> str:
@@ -58,6 +57,7 @@ class Assessment:
         limit = tolerance_text(self.tolerance)
         outside = [line for line in self.lines if not line.within(self.tolerance)]
         tests = [line for line in self.lines if not line.proves_nothing]
+        failed = sum(not line.proves_nothing for line in outside)
         if not outside and not tests:
             return "Nothing is tested yet: calibrated totals prove nothing. Check the points against another file."
         worst = max(outside or tests, key=lambda line: abs(line.share))
@@ -65,7 +65,9 @@ class Assessment:
         where = "" if table is self.tables[0] else f" in {table.name}"
         largest = f"The largest error is {worst.share_text}, for “{worst.name}”{where}."
         if outside:
-            return f"{count(len(outside), 'total')} of {len(self.lines):,} outside {limit}. {largest}"
+            parts = [f"{failed:,} of {count(len(tests), 'tested total')}"] if failed else []
+            parts += [count(len(outside) - failed, "calibrated total")] if len(outside) > failed else []
+            return f"{' and '.join(parts)} outside {limit}. {largest}"
         every = "The one tested total is" if len(tests) == 1 else f"All {len(tests):,} tested totals are"
         return f"{every} within {limit}. {largest}"
 
@@ -83,6 +85,9 @@ class Assessment:
                 f"{count(self.left_out, 'row')} left out, with no model point. The actual totals include them and the "
                 "estimates do not. Fill their gaps to bring them in."
             )
+        warnings += [
+            f"{error} Mend the file: such a total never holds." for table in self.tables for error in table.errors
+        ]
         for table in self.tables[1:]:
             if table.problem:
                 warnings.append(f"{table.name} was not checked. {table.problem}")
@@ -93,24 +98,23 @@ class Assessment:
     @property
     def notes(self) -> list[str]:
         points, notes = self.points, []
-        if self.key and not points.recipe.notes.key:
+        if self.key and not points.fit.recipe.key:
             notes.append(f"“{self.key}” is taken as the key.")
-        if points.settings.segments:
-            notes.append(
-                f"Each segment of {quoted(points.settings.segments)} was clustered on its own, so the points' clusters "
-                "are not those of the fit of the whole, which the map and the labels show."
-            )
-            if points.recipe.start.is_given or points.recipe.restart is not None:
-                notes.append("The segments keep the best of their own starts; the chosen start does not apply to them.")
-            if (short := self._segments_short()) and not self.unmet:
-                notes.append(f"Too few points to meet their own totals, which hold only overall: {quoted(short)}.")
+        if (short := self._segments_short()) and not self.unmet:
+            notes.append(f"Too few points to meet their own totals, which hold only overall: {quoted(short)}.")
+        drifting = [line.mix_of for line in self.tables[0].lines if line.mix_of and not line.within(self.tolerance)]
+        if drifting:
+            notes.append(f"To keep the mix, put {quoted(list(dict.fromkeys(drifting)))} among the totals or segments.")
         if idle := int((points.factors == 0).sum()):
             notes.append(f"{count(idle, 'model point')} with a scale factor of 0.")
-        if weight := points.recipe.row_weight:
+        if weight := points.fit.recipe.row_weight:
             notes.append(f"A scale factor multiplies its row as it stands, “{weight}” included.")
         if any(line.near_zero for line in self.lines):
             notes.append("Where a total is near zero, its error is a share of the gross: the sum of absolute values.")
         notes += self.tables[0].notes
+        notes += [
+            f"Not tested in {table.name}: {listed(table.untested, 30)}." for table in self.tables if table.untested
+        ]
         return notes + [f"{table.name}: {note}" for table in self.tables[1:] for note in table.notes]
 
     @property
@@ -129,15 +133,11 @@ class Assessment:
 
     def segment_lines(self) -> list[tuple[str, int, int]]:
         """Each segment's name, rows and points."""
-        rows, points = np.bincount(self.points.segments.codes), np.bincount(self.points.point_segments)
-        return list(zip(self.points.segments.names, rows.tolist(), points.tolist(), strict=True))
+        fit = self.points.fit
+        rows, points = (np.bincount(codes).tolist() for codes in segments_of(fit))
+        return list(zip(fit.segments.names if fit.segments else (), rows, points, strict=False))
 
     def _segments_short(self) -> list[str]:
         calibrated = [line for line in self.tables[0].lines if line.role == "calibrated"]
-        names = self.points.segments.names
+        names = [name for name, _, _ in self.segment_lines()]
         return [name for place, name in enumerate(names) if any(line.in_segment(place).miss for line in calibrated)]
-
-
-def check_tolerance(tolerance: float) -> None:
-    if not 0 <= tolerance <= 1:
-        raise Refusal("The tolerance must be from 0% to 100%.")

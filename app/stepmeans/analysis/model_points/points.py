@@ -1,12 +1,10 @@
 """The model points of one portfolio."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from stepmeans.analysis.fit.preparation import Prepared
-from stepmeans.analysis.model_points.segments import Segments
+from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.recipe.recipe import ModelPointSettings, Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.data.table import Table
@@ -20,18 +18,14 @@ class SavedPoints(Value, frozen=True):
     """Of the Table, from 0; one for each cluster."""
     factors: tuple[float, ...]
     centroids: tuple[tuple[float, ...], ...] = ()
-    """As z, where segments were clustered on their own. Otherwise the clusters are the Fit's."""
+    """Only from format version 1, where segments had clusters apart from the Fit's. They replace its clusters."""
 
 
 @dataclass(frozen=True, eq=False)
 class ModelPoints:
-    """Point c stands for cluster c. With segments, the clusters are numbered one segment after another."""
+    """Point c stands for cluster c of the Fit."""
 
-    prepared: Prepared
-    recipe: Recipe
-    segments: Segments
-    labels: Labels
-    """(n,) the point that stands for each clustered row."""
+    fit: Fit
     rows: Indices
     """(k,) of the Table."""
     factors: Floats
@@ -39,24 +33,24 @@ class ModelPoints:
 
     @property
     def table(self) -> Table:
-        return self.prepared.table
+        return self.fit.table
 
     @property
     def settings(self) -> ModelPointSettings:
-        return settings_of(self.recipe)
+        return point_settings(self.fit.recipe)
 
     @property
-    def k(self) -> int:
-        return len(self.rows)
-
-    @cached_property
     def sizes(self) -> Indices:
-        return np.bincount(self.labels, minlength=self.k)
-
-    @cached_property
-    def point_segments(self) -> Labels:
-        return self.segments.codes[np.searchsorted(self.prepared.rows, self.rows)]
+        return self.fit.run.sizes[-1]
 
 
-def settings_of(recipe: Recipe) -> ModelPointSettings:
-    return recipe.notes.model_points or ModelPointSettings()
+def point_settings(recipe: Recipe) -> ModelPointSettings:
+    return recipe.model_points or ModelPointSettings()
+
+
+def segments_of(fit: Fit) -> tuple[Labels, Labels]:
+    """Return the segment of each clustered row, and that of each cluster. Without segments, all are in one."""
+    _, of_rows, of_clusters = fit.run.candidates
+    if of_rows is None or of_clusters is None:
+        return np.zeros(len(fit.rows), np.int32), np.zeros(fit.k, np.int32)
+    return of_rows, of_clusters

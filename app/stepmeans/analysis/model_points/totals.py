@@ -1,13 +1,12 @@
 """Actual totals against the model points' estimates of them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from stepmeans.analysis.model_points.points import ModelPoints
+from stepmeans.analysis.model_points.points import ModelPoints, segments_of
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.data.words import decimals, number, percent
 
@@ -37,6 +36,8 @@ class Total:
     """The part of `actual` that no point stands for."""
     by_segment: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """(segments, 3) actual, estimate and gross."""
+    mix_of: str = ""
+    """The text column of which this counts one level."""
 
     @property
     def error(self) -> float:
@@ -76,7 +77,7 @@ class Total:
         if self.within(tolerance):
             if self.proves_nothing:
                 return self.role.capitalize()
-            return ("Near zero" if self.near_zero else "Within") + ", feature" * (self.role == "feature")
+            return ("Near zero" if self.near_zero else "Within") + (", feature" if self.role == "feature" else "")
         return f"Outside, {self.role}" if self.role != "independent" else "Outside"
 
     def in_segment(self, segment: int) -> "Total":
@@ -92,8 +93,7 @@ class Total:
 
     @property
     def share_text(self) -> str:
-        size = "0.00%" if abs(self.share) < 5e-5 else ("+" if self.share > 0 else "-") + percent(abs(self.share), 2)
-        return f"{size} of gross" if self.near_zero else size
+        return signed_percent(self.share) + (" of gross" if self.near_zero else "")
 
 
 @dataclass(frozen=True)
@@ -116,39 +116,31 @@ class Totals:
     path: Path | None = None
     sha256: str = ""
     unmatched: Unmatched = Unmatched()
+    untested: tuple[str, ...] = ()
+    """Each column that has no total, with the reason."""
+    errors: tuple[str, ...] = ()
+    """Sentences on cells that hold an error in place of an amount."""
     problem: str = ""
     """Why there are no lines."""
+
+
+def signed_percent(share: float) -> str:
+    return "0.00%" if abs(share) < 5e-5 else ("+" if share > 0 else "-") + percent(abs(share), 2)
 
 
 def tolerance_text(tolerance: float) -> str:
     return f"±{number(100 * tolerance)}%"
 
 
-def amount_parts(lines: Sequence[Total]) -> dict[str, str]:
-    """The amounts to show: each title, with the attribute of Total that holds it."""
-    left_out = {"Left out": "left_out"} if any(line.left_out for line in lines) else {}
-    return {"Actual": "actual", **left_out, "Estimate": "estimate", "Error": "error"}
-
-
-def tabulate(lines: Sequence[Total], tolerance: float) -> tuple[list[str], list[list[str]]]:
-    """The header and the cells, as text."""
-    amounts = amount_parts(lines)
-    rows = [
-        [t.name, *(t.amount_text(getattr(t, part)) for part in amounts.values()), t.share_text, t.result(tolerance)]
-        for t in lines
-    ]
-    return ["Total", *amounts, "Relative", "Result"], rows
-
-
 def add_up(points: ModelPoints, name: str, role: Role, values: Floats, left_out: Indices) -> Total:
     """`values` has one number for each row of the portfolio; `left_out` lists the data rows that have no point."""
-    used = values if len(points.prepared.rows) == len(values) else values[points.prepared.rows]
+    used = values if len(points.fit.rows) == len(values) else values[points.fit.rows]
     rest, parts = values[left_out], points.factors * values[points.rows]
     sizes = np.abs(used)
     actual, gross = float(used.sum() + rest.sum()), float(sizes.sum() + np.abs(rest).sum())
     total = Total(name, role, actual, float(parts.sum()), gross, float(rest.sum()))
     if not points.settings.segments:
         return total
-    codes = points.segments.codes
-    sums = np.bincount(codes, used), np.bincount(points.point_segments, parts), np.bincount(codes, sizes)
+    codes, point_segments = segments_of(points.fit)
+    sums = np.bincount(codes, used), np.bincount(point_segments, parts), np.bincount(codes, sizes)
     return replace(total, by_segment=np.column_stack(sums))

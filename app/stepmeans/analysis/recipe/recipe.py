@@ -1,120 +1,181 @@
-"""Everything that the user can set. A Recipe is a plain immutable value: undo is only an earlier one."""
+"""Everything that the user can set. A Recipe is a plain immutable value, so undo is only an earlier one.
 
-import math
-from typing import Any, Literal
+Each setting is declared here and nowhere else. `editing.py` has the rules for changing one.
+"""
 
-from stepmeans.core.errors import Refusal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from stepmeans.analysis.recipe import parts
+from stepmeans.analysis.recipe.parts import MAX_K, Limit, Measure, Start
+from stepmeans.analysis.recipe.step_forms import FormulasForm, JoinsForm, RatiosForm
+from stepmeans.core.errors import InvalidSetting
 from stepmeans.core.scaling import Scale
+from stepmeans.data.inputs import Input, InputFiles
+from stepmeans.data.settings.forms import ColumnName, ColumnNames, Share, Switch, Text, Whole, Word
+from stepmeans.data.settings.setting import Setting, check_settings, values_of
+from stepmeans.data.steps.changes import Changes
+from stepmeans.data.steps.formula import Filter, Formula
+from stepmeans.data.steps.join import Join
+from stepmeans.data.steps.step import Step
 from stepmeans.data.value import Value
 
-MAX_K = 10_000
-MAX_RESTARTS = 10_000
-MAX_MULTIPLIER = 1e15
+STEPS = "Data steps"
+"""The heading of the settings that make the table, and so are read before those that name its columns."""
 
-StartKind = Literal["k-means++", "random-rows", "random-grouping", "centroids", "grouping"]
-Fill = Literal["none", "mean", "median", "own-level"]
-
-
-class Limit(Value, frozen=True):
-    """A cap or a floor: a value in the data's units, or a percentile from 0 to 100."""
-
-    value: float
-    percentile: bool = False
+SCALE_NAMES = {
+    "zscore": "z-score",
+    "zscore-population": "z-score (divisor n)",
+    "range": "Range, 0 to 1",
+    "robust": "Robust (median, IQR)",
+    "none": "None",
+}
+FILL_NAMES = {
+    "none": "Leave the row out",
+    "mean": "Fill with the mean",
+    "median": "Fill with the median",
+    "own-level": "Make blanks a level",
+}
 
 
 class Feature(Value, frozen=True):
     name: str
     enabled: bool = True
     """Switched off, a feature keeps its other settings."""
-    multiplier: float = 1.0
-    reason: str = ""
-    floor: Limit | None = None
-    cap: Limit | None = None
-    log: bool = False
-    fill: Fill = "none"
-    """`own-level` is for a category, whose blank cells then form a level."""
-    category: bool = False
-    """Read a column of numbers as codes. Text always is a category."""
+    multiplier: Annotated[float, Setting("The multiplier", "Stretch this feature.", parts.MultiplierForm())] = 1.0
+    reason: Annotated[str, Setting("Reason", "Why that multiplier was chosen.", Text(), changes_fit=False)] = ""
+    category: Annotated[bool, Setting("Category", "Treat a numeric code as a category.", Switch())] = False
+    """Text always is a category."""
+    fill: Annotated[
+        Literal["none", "mean", "median", "own-level"],
+        Setting("Gaps", "Fill gaps: mean, median, or own-level for text.", Word.titled(FILL_NAMES, "HOW")),
+    ] = "none"
+    floor: Annotated[
+        Limit | None, Setting("Floor", "A least value, or a percentile such as 1%.", parts.LimitForm())
+    ] = None
+    cap: Annotated[
+        Limit | None, Setting("Cap", "A greatest value, or a percentile such as 99%.", parts.LimitForm())
+    ] = None
+    log: Annotated[bool, Setting("Log", "Take the natural log.", Switch())] = False
 
 
-class Ratio(Value, frozen=True):
-    """A derived column."""
-
-    name: str
-    numerator: str
-    denominator: str
-
-
-class Measure(Value, frozen=True):
-    """A figure per cluster: a column's mean by row weight or, with a denominator, a ratio of sums."""
-
-    column: str
-    denominator: str | None = None
-
-    @property
-    def label(self) -> str:
-        return self.column if self.denominator is None else f"{self.column} / {self.denominator}"
-
-
-class Start(Value, frozen=True):
-    kind: StartKind = "k-means++"
-    centroids: dict[str, tuple[float, ...]] = {}
-    """For `centroids`: by coordinate name, k values in the data's units."""
-    column: str | None = None
-    """For `grouping`."""
-
-    @property
-    def is_given(self) -> bool:
-        return self.kind in ("centroids", "grouping")
+_FACTORS = Word({"calibrated": True, "counts": False}, {True: "Calibrated to totals", False: "Plain row counts"})
+_PICKS = Word(
+    {"balanced": False, "nearest": True},
+    {False: "Balanced, to resemble the portfolio together", True: "Nearest to each centroid"},
+)
 
 
 class ModelPointSettings(Value, frozen=True):
-    calibrate: bool = True
-    totals: tuple[str, ...] | None = None
-    """The columns whose totals are to be met; None for the features."""
-    segments: tuple[str, ...] = ()
-    checks: tuple[str, ...] = ()
-    """Paths of other tables to test the totals on."""
-    tolerance: float = 0.01
-    nearest: bool = False
-    """Take the row nearest each centroid, rather than the rows that together resemble the portfolio best."""
-
-
-class Notes(Value, frozen=True):
-    """Choices that describe or use a fit without changing it."""
-
-    cluster_names: tuple[str, ...] = ()
-    """By cluster; blank or absent where a cluster has only its number."""
-    measures: tuple[Measure, ...] = ()
-    """Ratios of sums for the profile."""
-    key: str | None = None
-    """The column that names a row."""
-    purpose: str = ""
-    author: str = ""
-    model_points: ModelPointSettings | None = None
+    calibrate: Annotated[bool, Setting("Scale factors", "calibrated, or counts.", _FACTORS, "--factors")] = True
+    nearest: Annotated[
+        bool, Setting("Rows", "Each cluster's row: balanced, or nearest to the centroid.", _PICKS, "--pick", False)
+    ] = False
+    totals: Annotated[
+        tuple[str, ...] | None,
+        Setting("Totals to reproduce", "The columns to reproduce. By default the features.", ColumnNames()),
+    ] = None
+    segments: Annotated[
+        tuple[str, ...], Setting("Segments", "Columns whose values must not mix.", ColumnNames(), "--segment")
+    ] = ()
+    checks: Annotated[
+        tuple[Input, ...],
+        Setting("Checked on", "Another table to test the totals on, by the key.", InputFiles(), "--check", False),
+    ] = ()
+    tolerance: Annotated[
+        float, Setting("Tolerance", "The error to accept.", Share(needs_sign=True, metavar="P%"), changes_fit=False)
+    ] = 0.01
 
 
 class Recipe(Value, frozen=True):
-    features: tuple[Feature, ...]
-    k: int = 4
+    features: tuple[Feature, ...] = ()
+
+    joins: Annotated[
+        tuple[Join, ...],
+        Setting("Joins", "Add another table's columns, by key.", JoinsForm(sums=False), "--join", panel=STEPS),
+        Setting("Summing joins", "Add another table's sums per key.", JoinsForm(sums=True), "--join-sum", panel=STEPS),
+    ] = ()
+    formulas: Annotated[
+        tuple[Formula, ...],
+        Setting("Ratios", "A column that is one column over another.", RatiosForm(), "--ratio", panel=STEPS),
+        Setting("Formulas", "A computed column, written as in Excel.", FormulasForm(), "--formula", panel=STEPS),
+    ] = ()
+    where: Annotated[str, Setting("Filter", "Keep the rows for which this is true.", Text("EXPR"), panel=STEPS)] = ""
+    changes: Annotated[
+        bool, Setting("Changes", "Cluster each row's change since the row before.", Switch(), panel=STEPS)
+    ] = False
+
+    k: Annotated[int, Setting("k", "The number of clusters.", Whole(1, MAX_K, metavar="K"), "-k")] = 4
     """A given start has its own k, and this one is then unused."""
-    scale: Scale = "zscore"
-    ratios: tuple[Ratio, ...] = ()
-    row_weight: str | None = None
-    start: Start = Start()
-    restarts: int = 10
-    seed: int = 0
-    restart: int | None = None
-    """Keep this restart, counted from 0, rather than the best."""
-    thorough: bool = False
-    order_by: Measure | None = None
-    holdout: float = 0.0
-    """The share of rows that are labeled but kept out of everything that is learned."""
-    notes: Notes = Notes()
+    scale: Annotated[
+        Scale, Setting("Scale", "zscore, zscore-population, range, robust or none.", Word.titled(SCALE_NAMES))
+    ] = "zscore"
+    row_weight: Annotated[
+        str | None, Setting("Row weight", "Row weights, such as exposure.", ColumnName(numeric=True), "--weight")
+    ] = None
+    start: Annotated[
+        Start,
+        Setting("Start", "k-means++, random-rows or random-grouping.", parts.RandomStartForm()),
+        Setting("Centroids", "Start from these, in the data's units.", parts.CentroidsForm(), "--centroids"),
+        Setting("Grouping", "Start from this grouping.", parts.GroupingForm(), "--assignment"),
+    ] = Start()
+    restarts: Annotated[int, Setting("Restarts", "How many starts to try.", Whole(1, 10_000))] = 10
+    restart: Annotated[
+        int | None, Setting("Restart kept", "Keep this restart rather than the best.", Whole(1, offset=1))
+    ] = None
+    seed: Annotated[int, Setting("Seed", "Decides every random draw.", Whole(0))] = 0
+    thorough: Annotated[bool, Setting("Better optimum", "Search further for a better optimum.", Switch())] = False
+    holdout: Annotated[
+        float, Setting("Holdout", "Label but do not fit this share of the rows, such as 0.3.", Share(below_one=True))
+    ] = 0.0
+    order_by: Annotated[
+        Measure | None,
+        Setting("Numbered by", "Number the clusters by a column's mean, or by a ratio of sums.", parts.MeasureForm()),
+    ] = None
+
+    cluster_names: Annotated[
+        tuple[str, ...], Setting("Names", "A name for cluster N.", parts.ClusterNamesForm(), "--name", False)
+    ] = ()
+    """By cluster; blank or absent where a cluster has only its number."""
+    measures: Annotated[
+        tuple[Measure, ...],
+        Setting("Measures", "A ratio of sums for the profile.", parts.MeasuresForm(), "--measure", False),
+    ] = ()
+    key: Annotated[str | None, Setting("Key", "The column that names a row.", ColumnName(), changes_fit=False)] = None
+    purpose: Annotated[str, Setting("Purpose", "What the grouping is for.", Text(), "", False, "Report")] = ""
+    author: Annotated[str, Setting("Author", "Who answers for it.", Text("NAME"), "", False, "Report")] = ""
+    model_points: ModelPointSettings | None = None
 
     @property
     def enabled(self) -> tuple[Feature, ...]:
         return tuple(feature for feature in self.features if feature.enabled)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The data steps, in the order in which they run."""
+        steps: list[Step] = [*self.joins, *self.formulas]
+        if self.where:
+            steps.append(Filter(self.where))
+        if self.changes:
+            steps.append(Changes(tuple(feature.name for feature in self.enabled if not feature.category)))
+        return tuple(steps)
+
+    @property
+    def segments(self) -> tuple[str, ...]:
+        return self.model_points.segments if self.model_points else ()
+
+    @property
+    def checks(self) -> tuple[Input, ...]:
+        return self.model_points.checks if self.model_points else ()
+
+    @property
+    def files(self) -> tuple[Input, ...]:
+        """Those that are joined or checked."""
+        return *(join.file for join in self.joins), *self.checks
+
+    def with_files(self, convert: Callable[[Input], Input]) -> "Recipe":
+        points = self.model_points and self.model_points.but(checks=tuple(map(convert, self.checks)))
+        return self.but(joins=tuple(join.but(file=convert(join.file)) for join in self.joins), model_points=points)
 
     def feature(self, name: str) -> Feature:
         return next((feature for feature in self.features if feature.name == name), Feature(name, enabled=False))
@@ -125,26 +186,18 @@ class Recipe(Value, frozen=True):
             return self.but(features=(*self.features, changed))
         return self.but(features=tuple(changed if old.name == name else old for old in self.features))
 
-    def with_notes(self, **changes: Any) -> "Recipe":
-        return self.but(notes=self.notes.but(**changes))
-
     def with_k(self, k: int) -> "Recipe":
-        """Names and a given start belong to the old clusters, so they go."""
-        start = Start() if self.start.is_given else self.start
-        return self.but(k=k, start=start, restart=None).with_notes(cluster_names=())
-
-    def with_centroids(self, centroids: dict[str, tuple[float, ...]]) -> "Recipe":
-        """Start from exactly these: no search replaces them, and nothing renumbers them."""
-        k = len(next(iter(centroids.values())))
-        recipe = self if k == self.k else self.with_k(k)
-        return recipe.but(start=Start("centroids", centroids), restart=None, thorough=False, order_by=None)
+        """Names, a given start and a chosen restart belong to the old clusters, so they go."""
+        return self.but(k=k, start=Start() if self.start.is_given else self.start, restart=None, cluster_names=())
 
     def with_equal_multipliers(self) -> "Recipe":
         return self.but(features=tuple(feature.but(multiplier=1.0) for feature in self.features))
 
     def essentials(self) -> "Recipe":
         """Recipes with equal essentials give the same clusters."""
-        return self.but(features=tuple(feature.but(reason="") for feature in self.enabled), notes=Notes())
+        features = tuple(feature.but(reason="") for feature in self.enabled)
+        points = _essential(self.model_points) if self.segments else None
+        return _essential(self.but(features=features, model_points=points))
 
     def scores_like(self, other: "Recipe") -> bool:
         """Whether scoring a range of k gives both the same figures."""
@@ -159,33 +212,15 @@ class Recipe(Value, frozen=True):
     def check(self) -> None:
         """Refuse what is wrong whatever the data."""
         if not self.enabled:
-            raise Refusal("No feature is switched on. Choose at least one column to cluster on.")
+            raise InvalidSetting("No feature is switched on. Choose at least one column to cluster on.")
         for feature in self.enabled:
-            check_multiplier(feature.name, feature.multiplier)
-            for limit in filter(None, (feature.floor, feature.cap)):
-                if not math.isfinite(limit.value) or (limit.percentile and not 0 <= limit.value <= 100):
-                    raise Refusal(
-                        f"A cap or floor of “{feature.name}” must be a number, or a percentile from 0 to 100."
-                    )
+            check_settings(feature, feature.name)
         if not any(feature.multiplier for feature in self.enabled):
-            raise Refusal("Every multiplier is zero, so all rows are alike. Set at least one above zero.")
-        if not 1 <= self.k <= MAX_K:
-            raise Refusal(f"k must be from 1 to {MAX_K:,}, not {self.k:,}.")
-        if not 1 <= self.restarts <= MAX_RESTARTS:
-            raise Refusal(f"The number of restarts must be from 1 to {MAX_RESTARTS:,}, not {self.restarts:,}.")
-        if self.restart is not None and not 0 <= self.restart < self.restarts:
-            raise Refusal(f"There is no restart {self.restart + 1}: choose one from 1 to {self.restarts}.")
-        if self.seed < 0:
-            raise Refusal("The seed cannot be negative. Use a whole number from 0 up.")
-        if not 0 <= self.holdout < 1:
-            raise Refusal("The holdout is a share of the rows: at least 0 and below 1.")
+            raise InvalidSetting("Every multiplier is zero, so all rows are alike. Set at least one above zero.")
+        check_settings(self)
+        if self.restart is not None and self.restart >= self.restarts:
+            raise InvalidSetting(f"There is no restart {self.restart + 1}: choose one from 1 to {self.restarts}.")
 
 
-def check_multiplier(name: str, multiplier: float) -> None:
-    if multiplier < 0:
-        raise Refusal(
-            f"The multiplier of “{name}” is negative. Distances square it, so it would act as {-multiplier:g}. "
-            "Use zero or more."
-        )
-    if not multiplier <= MAX_MULTIPLIER:
-        raise Refusal(f"The multiplier of “{name}” must be a number from 0 to {MAX_MULTIPLIER:g}.")
+def _essential(value: Any) -> Any:
+    return value.but(**{s.field: s.default for s, _ in values_of(value) if not s.changes_fit})

@@ -8,8 +8,10 @@ import numpy as np
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.preparation import Prepared, prepare_rows
-from stepmeans.analysis.recipe.recipe import MAX_K, Recipe
+from stepmeans.analysis.recipe.parts import MAX_K
+from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.analysis.results import judging
+from stepmeans.analysis.results.fit_tables import share_column
 from stepmeans.analysis.results.traits import share_explained, total_squares
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.distinct import count_distinct, require_distinct
@@ -17,13 +19,13 @@ from stepmeans.core.pca import principal_components
 from stepmeans.core.quality import indices
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.table import Table
+from stepmeans.data.value import Value
 from stepmeans.data.words import count, percent
 
 MOST_SCORED = 200
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Value, frozen=True):
     """NaN stands for a score that this k cannot have, or that was not asked for."""
 
     k: int
@@ -43,15 +45,15 @@ class Score:
     mean_stability: float = np.nan
 
 
-@dataclass(frozen=True)
-class Scoring:
+class Scoring(Value, frozen=True):
     """The scores so far. The fit behind each is that of `recipe.with_k(k)`."""
 
     recipe: Recipe
     ks: tuple[int, ...]
     scores: tuple[Score, ...]
+    ungrouped_objective: float
     ungrouped_gap: float
-    """The gap statistic of k = 1."""
+    """The objective and the gap statistic of k = 1."""
     notes: tuple[str, ...]
 
 
@@ -76,8 +78,10 @@ def score_range(
     points, inner = prepared.points, progress.muted()
     require_distinct(points, ks[0])
     distinct = count_distinct(points, ks[-1])
-    notes = [f"The range stops at {distinct:,}, the number of distinct rows."] * (distinct < ks[-1])
-    notes += ["Each k starts from k-means++, since the given start suits only its own k."] * recipe.start.is_given
+    notes = [f"The range stops at {distinct:,}, the number of distinct rows."] if distinct < ks[-1] else []
+    notes += (
+        ["Each k starts from k-means++, since the given start suits only its own k."] if recipe.start.is_given else []
+    )
     ks = tuple(k for k in ks if k <= distinct)
     components = principal_components(prepared.moments, points.multipliers)
     reference = indices.GapReference(points, components, recipe.seed, inner) if resample else None
@@ -91,7 +95,7 @@ def score_range(
             ungrouped, _ = reference.gap(1, total_squares(fit), inner)
         score, methods = _score(fit, reference, inner)
         scores.append(score)
-        yield Scoring(recipe, ks, tuple(scores), ungrouped, (*notes, *methods))
+        yield Scoring(recipe, ks, tuple(scores), total_squares(fit), ungrouped, (*notes, *methods))
 
 
 def _score(fit: Fit, reference: indices.GapReference | None, progress: Progress) -> tuple[Score, list[str]]:
@@ -100,11 +104,14 @@ def _score(fit: Fit, reference: indices.GapReference | None, progress: Progress)
     notes, resampled = [silhouette.note] if silhouette else [], {}
     if reference and total_squares(fit):
         gap, error = reference.gap(fit.k, run.objective, progress)
-        stability = judging.stability_of(fit, progress)
-        weakest, mean = float(np.nanmin(stability.jaccard)), float(np.nanmean(stability.jaccard))
-        resampled = {"gap": gap, "gap_error": error, "stability": weakest, "mean_stability": mean}
+        resampled = {"gap": gap, "gap_error": error}
         rows = count(reference.rows(fit.k), "row")
-        notes += [f"The gap statistic uses {indices.REFERENCES} evenly spread tables of {rows}.", stability.note]
+        notes.append(f"The gap statistic uses {indices.REFERENCES} evenly spread tables of {rows}.")
+        if not judging.why_no_stability(fit):
+            stability = judging.stability_of(fit, progress)
+            resampled["stability"] = float(np.nanmin(stability.jaccard))
+            resampled["mean_stability"] = float(np.nanmean(stability.jaccard))
+            notes.append(stability.note)
     weights = np.bincount(run.labels, fit.prepared.row_weights, fit.k)
     return Score(
         k=fit.k,
@@ -115,7 +122,7 @@ def _score(fit: Fit, reference: indices.GapReference | None, progress: Progress)
         calinski_harabasz=indices.calinski_harabasz(points, run, total_squares(fit)),
         davies_bouldin=indices.davies_bouldin(points, run),
         smallest_rows=int(run.sizes[-1].min()),
-        smallest_share=float(weights.min() / weights.sum()),
+        smallest_share=float(share_column(weights, None).values.min()),
         **resampled,
     ), notes
 

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import pyarrow.compute as pc
 
 from stepmeans.analysis.results.profile import Profile
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, aligned, cluster_column
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.core.groups import adjusted_rand, contingency
 from stepmeans.data.levels import Levels, levels_of
 from stepmeans.data.table import Column, Table
-from stepmeans.data.words import number
+from stepmeans.data.words import number, percent
 
 MOST_GROUPS = 60
 """Beyond this, numbers are put in bands, and the smallest groups of text share one column."""
@@ -38,6 +40,17 @@ class CrossTab:
         """Each group's share of a line, by row weight where there is one."""
         amounts = self.rows if self.row_weights is None else self.row_weights
         return amounts / np.where(amounts[:, -1:] == 0, np.nan, amounts[:, -1:])
+
+    def table(self, k: int, amount: Literal["rows", "weights", "shares"] = "rows") -> ResultTable:
+        amounts = {"shares": self.shares, "weights": self.row_weights}.get(amount)
+        amounts = self.rows.astype(np.int64) if amounts is None else amounts
+        text = {"shares": percent, "weights": aligned(amounts[-1])}.get(amount)
+        columns = [
+            ResultColumn(group, values, text, (0, 1) if amount == "shares" and place < len(self.groups) - 1 else None)
+            for place, (group, values) in enumerate(zip(self.groups, amounts.T, strict=True))
+        ]
+        title = f"The clusters against {self.column}"
+        return ResultTable(title, [cluster_column(self.lines, k), *columns], notes=[self.verdict], has_total=True)
 
     @property
     def verdict(self) -> str:

@@ -1,12 +1,14 @@
 """The fitted rows beside the held-out ones: which differences between the clusters come back, and which are noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.recipe import Measure
-from stepmeans.analysis.results.profile import Figure, Profile
+from stepmeans.analysis.recipe.parts import Measure
+from stepmeans.analysis.results.profile import Profile
+from stepmeans.analysis.results.restating import restating
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, cluster_column
 from stepmeans.core.arrays import Floats
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.words import count
@@ -15,34 +17,30 @@ HOLDS, PARTLY, NOISE, NOTHING = "Holds", "Holds in part", "May be noise", "Nothi
 EXPLANATION = (
     "“Comes back” is how much of the fitted differences between clusters the held-out rows show again, give or take "
     "two standard errors: 100% is all, and 0% is none. Where that range reaches 0%, the differences may be noise. "
-    "Features come back by construction, so the real test is the other columns."
+    "A figure that restates a feature, or that one was made from, comes back by construction and gets no verdict."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
     title: str
-    fitted: Figure
-    held_out: Figure
-    is_feature: bool
+    fitted: ResultColumn
+    held_out: ResultColumn
+    is_test: bool
     persistence: float
     """The slope of the held-out figures on the fitted ones, across the clusters. NaN where there is none."""
     error: float
     """Its standard error, from the scatter of the held-out rows."""
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> str | None:
+        if not self.is_test:
+            return None
         if np.isnan(self.persistence):
             return NOTHING
         if not self.persistence > 2 * self.error:
             return NOISE
         return HOLDS if self.persistence >= 0.5 else PARTLY
-
-    @property
-    def comes_back(self) -> str:
-        if np.isnan(self.persistence):
-            return ""
-        return f"{self.persistence:z,.0%} ± {f'{2 * self.error:,.0%}' if np.isfinite(self.error) else '∞'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +48,42 @@ class HoldoutComparison:
     """Figures have one value for each cluster, and last one for all."""
 
     lines: list[str]
-    fitted_sizes: list[Figure]
-    held_out_sizes: list[Figure]
+    fitted_sizes: list[ResultColumn]
+    held_out_sizes: list[ResultColumn]
     pairs: list[Pair]
-    """The measures, then the columns that are not features, then the features."""
+    """The measures, then the columns that are a test, then the others."""
 
     @property
     def headline(self) -> str:
         fitted, held_out = (int(sizes[0].values[-1]) for sizes in (self.fitted_sizes, self.held_out_sizes))
         return f"Fitted on {count(fitted, 'row')}, with {held_out:,} held out."
+
+    def verdict_table(self) -> ResultTable:
+        pairs = self.pairs
+        columns = [
+            ResultColumn("Figure", [pair.title for pair in pairs], key="figure"),
+            ResultColumn("Comes back", [pair.persistence for pair in pairs], "{:z,.0%}".format, key="comes_back"),
+            ResultColumn("Give or take", [pair.error for pair in pairs], _two_errors, key="error"),
+            ResultColumn("Verdict", [pair.verdict for pair in pairs], str, key="verdict"),
+            ResultColumn("", ["" if pair.is_test else "No test: it restates a feature" for pair in pairs]),
+        ]
+        columns = columns if any(columns[-1].values) else columns[:-1]
+        return ResultTable("Whether the differences hold", columns, self.headline, [EXPLANATION])
+
+    def part_table(self, pair: Pair | None) -> ResultTable:
+        """Return one figure, and the clusters' shares, in the two parts."""
+        columns = [cluster_column(self.lines, len(self.lines) - 1)]
+        if pair:
+            values = np.nan_to_num([0.0, *pair.fitted.values, *pair.held_out.values])
+            for title, figure in ("Fitted", pair.fitted), ("Held out", pair.held_out):
+                columns.append(replace(figure, title=title, text=pair.fitted.format, bars=(values.min(), values.max())))
+        for title, sizes in ("Fitted share", self.fitted_sizes), ("Held-out share", self.held_out_sizes):
+            columns.append(replace(sizes[-1], title=title, bars=None))
+        return ResultTable(f"{pair.title}, by cluster" if pair else "By cluster", columns, has_total=True)
+
+
+def _two_errors(error: float) -> str:
+    return f"± {2 * error:,.0%}" if np.isfinite(error) else "± ∞"
 
 
 def compare_holdout(fit: Fit, progress: Progress = QUIET) -> HoldoutComparison | None:
@@ -70,22 +95,20 @@ def compare_holdout(fit: Fit, progress: Progress = QUIET) -> HoldoutComparison |
     for chosen in ~held_out, held_out:
         only = np.zeros(fit.table.row_count, np.bool_)
         only[fit.rows[chosen]] = True
-        parts.append(Profile.of_fit(fit, only))
+        parts.append(Profile(fit, only))
     fitted, held = parts
-    in_use = [feature for feature in fit.space.features if feature.multiplier]
-    features = {Measure(feature.name) for feature in in_use}
-    # Claims over exposure is no test of clusters that were made from the same ratio.
-    features |= {Measure(f.ratio.numerator, f.ratio.denominator) for f in in_use if f.ratio}
-    means = sorted((Measure(figure.title) for figure in fitted.means(progress)), key=features.__contains__)
-    measures = [m for m in fit.recipe.notes.measures if held.has(m.column) and held.has(m.denominator or m.column)]
+    means = [Measure(figure.title) for figure in fitted.means(progress)]
+    no_tests = restating(fit, [*fit.recipe.measures, *means], progress)
 
     def pair(measure: Measure) -> Pair:
         progress.check()
         before, after = fitted.measure(measure)[0], held.measure(measure)[0]
-        is_feature = measure in features
-        return Pair(measure.label, before, after, is_feature, *_persistence(before.values[: fit.k], held, measure))
+        slope, error = _persistence(before.values[: fit.k], held, measure)
+        return Pair(measure.label, before, after, measure not in no_tests, slope, error)
 
-    pairs = [pair(measure) for measure in dict.fromkeys([*measures, *means])]
+    pairs = [
+        pair(measure) for measure in dict.fromkeys([*fit.recipe.measures, *sorted(means, key=no_tests.__contains__)])
+    ]
     return HoldoutComparison(fitted.lines, fitted.sizes(), held.sizes(), pairs)
 
 

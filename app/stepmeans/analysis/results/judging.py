@@ -5,17 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, cluster_column
 from stepmeans.core.arrays import Floats
+from stepmeans.core.errors import Refusal
 from stepmeans.core.groups import members, sum_by
 from stepmeans.core.quality.sampling import Sample, sample_by_cluster
 from stepmeans.core.quality.silhouette import silhouette_widths
 from stepmeans.core.quality.stability import jaccard_overlaps
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.words import listed
+from stepmeans.data.words import listed, percent
 
 EXACT_SILHOUETTE_ROWS = 50_000
 SILHOUETTE_SAMPLE = 20_000
 STABILITY_ROWS = 10_000
+MOST_REFITTED = 2_000
+"""Clusters. Beyond this, the refits for stability would take many minutes."""
 STABLE, DOUBTFUL = 0.75, 0.6
 NO_STRUCTURE = 0.25
 """A mean silhouette up to this shows no substantial structure (Kaufman and Rousseeuw, 1990)."""
@@ -110,7 +114,17 @@ def stability_verdict(jaccard: float) -> str:
     return "Stable" if jaccard >= STABLE else "Doubtful" if jaccard >= DOUBTFUL else "Unstable"
 
 
+def why_no_stability(fit: Fit) -> str:
+    if fit.segments:
+        return "Stability is not measured within segments. Judge model points by their totals."
+    if fit.k > MOST_REFITTED:
+        return f"Stability is measured for up to {MOST_REFITTED:,} clusters, and k is {fit.k:,}. Lower k."
+    return ""
+
+
 def stability_of(fit: Fit, progress: Progress = QUIET) -> Stability:
+    if reason := why_no_stability(fit):
+        raise Refusal(reason)
     size, seed = max(STABILITY_ROWS, 20 * fit.k), fit.recipe.seed
     sample = sample_by_cluster(fit.points, fit.run.labels, fit.k, size, size, seed, progress)
     refits = 50 if sample.population <= 2_000 else 25  # Overlaps vary most where rows are few.
@@ -118,6 +132,26 @@ def stability_of(fit: Fit, progress: Progress = QUIET) -> Stability:
     drawn = np.isfinite(overlaps).sum(axis=0)
     drawn = np.where(drawn == 0, np.nan, drawn)
     return Stability(np.nansum(overlaps, axis=0) / drawn, (overlaps <= 0.5).sum(axis=0) / drawn, refits, sample)
+
+
+def silhouette_table(fit: Fit, found: Silhouette) -> ResultTable:
+    widths = ResultColumn("Silhouette", np.append(found.by_cluster, found.mean), "{:z.3f}".format, key="silhouette")
+    headline = f"The mean silhouette is {'' if found.exact else 'about '}{found.mean:z.2f}: {found.verdict}."
+    return ResultTable(
+        "Silhouette", [cluster_column([*fit.cluster_titles, "All"], fit.k), widths], headline, [found.note], True
+    )
+
+
+def stability_table(fit: Fit, found: Stability) -> ResultTable:
+    dissolved = "The share of refits in which no cluster overlapped it by more than half"
+    shaky = [cluster for cluster, overlap in enumerate(found.jaccard) if not overlap >= STABLE]
+    columns = [
+        cluster_column(fit.cluster_titles, fit.k),
+        ResultColumn("Dissolved", found.dissolved, lambda share: percent(share, 0), key="dissolved", tip=dissolved),
+        ResultColumn("Stability", found.jaccard, "{:.2f}".format, (0.0, 1.0), key="stability"),
+        ResultColumn("Verdict", found.verdicts, strong=shaky, key="verdict"),
+    ]
+    return ResultTable("Stability", columns, found.summary, [found.note])
 
 
 def _sampled(sample: Sample) -> str:

@@ -1,11 +1,9 @@
 """Steps and rows, in words."""
 
-import math
-
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import Frame
-from stepmeans.analysis.recipe.columns import key_column, numbers_of
-from stepmeans.analysis.results.explanation import Explanation
+from stepmeans.analysis.results.explanation import Explanation, raw_values
+from stepmeans.data.keys import naming_column
 from stepmeans.data.words import count, listed, number, percent
 
 
@@ -53,25 +51,8 @@ def describe_frame(frame: Frame) -> str:
 
 
 def row_title(fit: Fit, row: int) -> str:
-    key = key_column(fit.table, fit.recipe)
+    key = naming_column(fit.table, fit.recipe.key)
     return f"Row {row + 1:,}" + (f", {key.name} {key.cell(row)[:60]}" if key else "")
-
-
-def raw_values(fit: Fit, row: int, most: int | None = None) -> list[str | float]:
-    """Each feature's value before any fill, limit or log. A category gives its text."""
-
-    def value(name: str) -> float:
-        return float(numbers_of(fit.table, (), name)[row])
-
-    values: list[str | float] = []
-    for feature in fit.space.features[:most]:
-        if feature.levels is not None:
-            values.append(fit.table.column(feature.name).cell(row)[:40])
-        elif feature.ratio:
-            values.append(value(feature.ratio.numerator) / (value(feature.ratio.denominator) or math.nan))
-        else:
-            values.append(value(feature.name))
-    return values
 
 
 def describe_row(frame: Frame, position: int) -> str:
@@ -88,11 +69,10 @@ def describe_choice(frame: Frame, why: Explanation) -> str:
     """After an update step the row can still be in another cluster than that of its nearest centroid."""
     fit, nearest = frame.fit, why.cluster + 1
     if why.tie:
-        text = (
-            f"A tie between {listed([str(cluster + 1) for cluster in why.tied])}: the lowest number, {nearest}, wins."
-        )
+        rule = f"the lowest number, {nearest}," if why.cluster == min(why.tied) else f"{nearest}, which started first,"
+        text = f"A tie between {listed([str(cluster + 1) for cluster in why.tied])}: {rule} wins."
     elif why.runner_up is None or why.margin is None:
-        text = "There is only one cluster."
+        text = "There is only one cluster in its segment." if fit.segments else "There is only one cluster."
     else:
         ahead = f"ahead of {why.runner_up + 1} by a margin of {number(why.margin)}"
         text = f"Nearest is {fit.cluster_title(why.cluster)}, {ahead}."

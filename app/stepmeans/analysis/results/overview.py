@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.standardizing import learn_number
-from stepmeans.analysis.recipe.columns import find_ratio, is_category, numbers_of
+from stepmeans.analysis.recipe.defaults import is_category
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.data.levels import levels_of
+from stepmeans.data.status import OUT_OF_SCOPE
 from stepmeans.data.table import Table
 from stepmeans.data.words import count, number, percent
 
@@ -25,20 +26,19 @@ class Overview:
 
 
 def overview(table: Table, recipe: Recipe, feature: Feature) -> Overview:
-    if is_category(table, recipe.ratios, feature):
+    if is_category(table, feature):
         levels = levels_of(table, table.column(feature.name))
         counts = np.bincount(levels.codes + 1, minlength=1)[1:]
         return Overview(np.sort(counts)[::-1][:BINS].astype(float), count(len(levels.names), "level"))
-    numbers = numbers_of(table, recipe.ratios, feature.name)
+    numbers = table.numbers(feature.name)
     try:
-        weights = np.nan_to_num(numbers_of(table, recipe.ratios, recipe.row_weight)) if recipe.row_weight else None
-        ratio = find_ratio(recipe.ratios, feature.name)
-        fitted, _ = learn_number(feature.but(multiplier=0.0), ratio, numbers, weights, "none")
+        weights = np.nan_to_num(table.numbers(recipe.row_weight)) if recipe.row_weight else None
+        fitted, _ = learn_number(feature.but(multiplier=0.0), numbers, weights, "none")
         values = fitted.transform(numbers)
     except Refusal:  # The fit will say why.
         values, weights = numbers, None
-    gaps = int(np.isnan(numbers).sum()) - len(table.not_data)
-    known = ~np.isnan(values)
+    in_scope = ~table.status.has(OUT_OF_SCOPE)
+    gaps, known = int((np.isnan(numbers) & in_scope).sum()), ~np.isnan(values) & in_scope
     values, weights = values[known], None if weights is None else np.maximum(weights[known], 0)
     if not len(values):
         return Overview(np.zeros(0), "no values")
@@ -64,4 +64,4 @@ def _caution(values: Floats, weights: Floats | None, has_log: bool) -> str:
     if share < (0.3 if len(values) >= 100 else 0.6):
         return ""
     rows = "One row holds" if tail == 1 else f"{percent(_TAIL, 0)} of rows hold"
-    return f"{rows} {percent(share, 0)} of its variance. Try a {'log or a ' * has_log}cap."
+    return f"{rows} {percent(share, 0)} of its variance. Try a {'log or a ' if has_log else ''}cap."

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.columns import numbers_of
 from stepmeans.core import scaling
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.groups import members
@@ -43,21 +42,21 @@ def total_squares(fit: Fit) -> float:
     """The objective of one cluster."""
     points, weights = fit.points, fit.points.weights_or_none
     weight = len(points.values) if weights is None else weights.sum()
-    variance = np.diag(fit.prepared.moments.covariance) @ np.square(points.multipliers)
+    variance = fit.prepared.moments.variances @ np.square(points.multipliers)
     return float(variance * weight * scaling.degrees_of_freedom(len(points.values), weights))
 
 
 def _offsets(fit: Fit) -> tuple[Floats, Floats, Floats]:
     """In z: the centroids less the mean, and each coordinate's variance between clusters and in all."""
     labels, weights, moments = fit.run.labels, fit.points.weights_or_none, fit.prepared.moments
-    offsets, variances = fit.run.centroids - moments.means, np.diag(moments.covariance).copy()
+    offsets, variances = fit.run.centroids - moments.means, moments.variances.copy()
     between = np.average(np.square(offsets), axis=0, weights=np.bincount(labels, weights, fit.k))
     between /= scaling.degrees_of_freedom(len(labels), weights)
     for feature, block in zip(fit.space.features, fit.space.blocks, strict=True):
         if feature.multiplier or feature.levels is not None or not feature.spread:
             continue
         # A zero multiplier lets gaps through as z = 0, which would water these figures down.
-        z = feature.transform(numbers_of(fit.table, fit.recipe.ratios, feature.name)[fit.rows]) / feature.spread
+        z = feature.transform(fit.table.numbers(feature.name)[fit.rows]) / feature.spread
         known = ~np.isnan(z)
         z, own_weights = z[known], np.ones(known.sum()) if weights is None else weights[known]
         z -= scaling.mean(z, own_weights)
@@ -84,7 +83,7 @@ class Distribution:
 
 
 def distribution(fit: Fit, name: str, progress: Progress = QUIET) -> Distribution:
-    values = numbers_of(fit.table, fit.recipe.ratios, name)[fit.rows]
+    values = fit.table.numbers(name)[fit.rows]
     labels, weights = fit.run.labels, fit.prepared.row_weights
     known = ~np.isnan(values) if weights is None else ~np.isnan(values) & (weights > 0)
     values, labels, weights = values[known], labels[known], None if weights is None else weights[known]

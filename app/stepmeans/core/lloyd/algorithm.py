@@ -101,6 +101,23 @@ def objective(points: Points, centroids: Floats, labels: Labels | None = None, p
     return math.fsum(threads.each_range(total, len(points.values), centroids.shape[1], progress))
 
 
+def variation(points: Points, run: Run, step: int) -> float:
+    """Return the within-cluster variation after a step: twice the sum of squares about the clusters' own means.
+
+    It belongs to the grouping alone, wherever the centroids stand.
+    """
+    step %= run.step_count
+    if step + 1 < run.step_count:
+        # An assign step's grouping is measured about its means by the update step that follows.
+        return 2 * float(run.objectives[step + run.position(step)[1]])
+    if run.converged:
+        return 2 * run.objective
+    k, weights = len(run.centroids), points.weights_or_none
+    sums = [np.bincount(run.labels, column if weights is None else column * weights, k) for column in points.values.T]
+    means = np.column_stack(sums) / np.maximum(np.bincount(run.labels, weights, k), 1e-300)[:, None]
+    return 2 * objective(points, means, run.labels)
+
+
 def cluster_objectives(points: Points, centroids: Floats, labels: Labels) -> Floats:
     """(k,) each cluster's part of the objective."""
 

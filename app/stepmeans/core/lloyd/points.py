@@ -133,3 +133,7 @@ def _roughen(values: Floats, origin: Floats, scale: Floats, rough: Singles) -> F
         for j in range(p):
             widest[j] = max(widest[j], widest[first + j])
     return widest[:p]
+
+
+def weighty_rows(points: Points) -> int:
+    return int(np.count_nonzero(points.row_weights)) or len(points.values)

@@ -1,13 +1,15 @@
 """A finished run of Lloyd's algorithm, and its steps."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stepmeans.core.arrays import Floats, Indices, Labels
-from stepmeans.core.lloyd.nearest import relabel
+from stepmeans.core.arrays import Floats, Indices, Labels, Mask
+from stepmeans.core.groups import members
+from stepmeans.core.lloyd.candidates import Candidates
 from stepmeans.core.lloyd.points import Points
 
 
@@ -49,6 +51,7 @@ class Run:
     grouping: Labels | None
     """The start, where the run began with an update step."""
     converged: bool
+    candidates: Candidates = field(default_factory=Candidates)
 
     @property
     def centroids(self) -> Floats:
@@ -92,13 +95,58 @@ class Run:
         if position == self.iterations - 1:
             return self.labels
         labels = self.labels.copy()
-        relabel(points, self.trail[position], np.flatnonzero(self.settled > position), labels)
+        self.candidates.relabel(points, self.trail[position], np.flatnonzero(self.settled > position), labels)
         return labels
 
     def renumbered(self, order: Indices) -> "Run":
-        """Cluster order[i] becomes cluster i. Ties are not broken again; see `search.in_order`."""
+        """Return the same run with cluster order[i] as cluster i. Ties and refills keep their winners."""
         number = np.argsort(order).astype(np.int32)
-        grouping = None if self.grouping is None else number[self.grouping]
-        trail, sizes = np.ascontiguousarray(self.trail[:, order]), self.sizes[:, order]
-        refills = {at: {int(number[old]): row for old, row in rows.items()} for at, rows in self.refills.items()}
-        return replace(self, labels=number[self.labels], trail=trail, sizes=sizes, refills=refills, grouping=grouping)
+        precedence, row_segments, cluster_segments = self.candidates
+        if self.ties.any() or any(len(refilled) > 1 for refilled in self.refills.values()):
+            precedence = number[self.candidates.clusters(len(order))].astype(np.int64)
+            precedence = None if (np.diff(precedence) > 0).all() else precedence
+        return replace(
+            self,
+            labels=number[self.labels],
+            trail=np.ascontiguousarray(self.trail[:, order]),
+            sizes=self.sizes[:, order],
+            refills={at: {int(number[old]): row for old, row in rows.items()} for at, rows in self.refills.items()},
+            grouping=None if self.grouping is None else number[self.grouping],
+            candidates=Candidates(
+                precedence, row_segments, None if cluster_segments is None else cluster_segments[order]
+            ),
+        )
+
+
+def side_by_side(runs: Sequence[Run], segments: Labels, counted: Mask) -> Run:
+    """Return one run from those of the segments, whose clusters are numbered one segment after another.
+
+    A segment that has converged stands still while the others go on. Only those `counted` add to the objective.
+    """
+    iterations, sizes = max(run.iterations for run in runs), [len(run.centroids) for run in runs]
+
+    def padded(values: np.ndarray, length: int = iterations) -> np.ndarray:
+        return values[np.minimum(np.arange(length), len(values) - 1)]
+
+    labels, settled = np.empty(len(segments), np.int32), np.empty(len(segments), np.uint16)
+    refills: dict[int, dict[int, int]] = {}
+    for run, rows, first in zip(runs, members(segments, len(runs)), np.cumsum([0, *sizes]).tolist(), strict=False):
+        labels[rows], settled[rows] = run.labels + first, run.settled
+        for at, refilled in run.refills.items():
+            refills.setdefault(at, {}).update({first + cluster: int(rows[row]) for cluster, row in refilled.items()})
+    moved = np.sum([padded(run.moved) for run in runs], axis=0)
+    moved[0] = len(labels)
+    objectives = [padded(run.objectives[run.grouping is not None :], 2 * iterations - 1) for run in runs]
+    return Run(
+        labels,
+        settled,
+        np.concatenate([padded(run.trail) for run in runs], axis=1),
+        np.concatenate([padded(run.sizes) for run in runs], axis=1),
+        moved,
+        np.sum([padded(run.ties) for run in runs], axis=0),
+        np.sum(np.array(objectives)[counted], axis=0),
+        refills,
+        None,
+        all(run.converged for run in runs),
+        Candidates(None, segments, np.repeat(np.arange(len(runs), dtype=np.int32), sizes)),
+    )

@@ -5,10 +5,9 @@ import numpy as np
 from stepmeans.core.arrays import Floats
 from stepmeans.core.groups import sum_by
 from stepmeans.core.lloyd.nearest import own_distances
-from stepmeans.core.lloyd.points import Points, prepare
+from stepmeans.core.lloyd.points import Points, prepare, weighty_rows
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.pca import Components
-from stepmeans.core.quality.sampling import weighty_rows
 from stepmeans.core.runtime import threads
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts.search import run_restart

@@ -6,7 +6,7 @@ import numpy as np
 
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.groups import members
-from stepmeans.core.lloyd.points import Points
+from stepmeans.core.lloyd.points import Points, weighty_rows
 from stepmeans.core.runtime.progress import QUIET, Progress
 
 
@@ -21,10 +21,6 @@ class Sample(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return len(self.rows) == self.population
-
-
-def weighty_rows(points: Points) -> int:
-    return int(np.count_nonzero(points.row_weights)) or len(points.values)
 
 
 def sample_by_cluster(

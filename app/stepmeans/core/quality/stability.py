@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from stepmeans.core.arrays import Floats
-from stepmeans.core.groups import contingency
+from stepmeans.core.arrays import Floats, Labels
 from stepmeans.core.lloyd.algorithm import run_lloyd
 from stepmeans.core.lloyd.distinct import count_distinct
 from stepmeans.core.lloyd.points import Points
@@ -34,9 +33,7 @@ def jaccard_overlaps(
         rows, weights = sample.rows[order[times > 0]], sample.weights[order[times > 0]]
         drawn = points.take(rows).with_row_weights(weights * times[times > 0])
         again = _cluster(drawn, run.centroids, int(random.integers(2**63)), progress)
-        shared = contingency(run.labels[rows], again.labels, (k, len(again.centroids)), weights)
-        own = shared.sum(axis=1, keepdims=True)
-        return (shared / np.where(own == 0, np.nan, own + shared.sum(axis=0) - shared)).max(axis=1)
+        return _best_overlaps(run.labels[rows], again.labels, k, weights)
 
     return np.array(threads.each(refit, range(refits)))
 
@@ -53,3 +50,13 @@ def _cluster(drawn: Points, centroids: Floats, seed: int, progress: Progress) ->
         return fresh
     known = run_lloyd(drawn, centroids, progress=progress)
     return known if known.objective < fresh.objective * (1 - CLEAR_MISS) else fresh
+
+
+def _best_overlaps(first: Labels, second: Labels, k: int, weights: Floats) -> Floats:
+    """Only the pairs of clusters that share a row are listed, since a table of all pairs grows with k squared."""
+    pairs, places = np.unique(first.astype(np.int64) * k + second, return_inverse=True)
+    shared, (own, other) = np.bincount(places, weights), np.divmod(pairs, k)
+    either = np.bincount(first, weights, k)[own] + np.bincount(second, weights, k)[other] - shared
+    best = np.full(k, np.nan)
+    np.fmax.at(best, own, shared / either)
+    return best

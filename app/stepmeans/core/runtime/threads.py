@@ -1,7 +1,12 @@
 """Sharing work among the cores. Work is cut up by its size alone, so results never depend on the thread count."""
 
+import os
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator, ExitStack
+from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 import numba
@@ -55,3 +60,38 @@ def each_range(
         return work(start, min(start + size, rows))
 
     return each(run, range(0, rows, size))
+
+
+class _SingleBlasThread(ContextDecorator):
+    """The cores belong to our own threads. Those of the BLAS would spin beside them, and change the last digits.
+
+    Uses can overlap, on any threads. The caller's own setting comes back when the last of them ends.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._users = 0
+        self._limits = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            if os.environ.get("OPENBLAS_NUM_THREADS") != "1":  # The launcher sets this, which costs no time.
+                self._limits.enter_context(_blas_libraries("scipy.linalg" in sys.modules).limit(limits=1))
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limits.close()
+
+
+@cache
+def _blas_libraries(with_scipy: bool) -> Any:
+    """Looking for them is slow, so that is done again only once scipy has brought its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+single_blas_thread = _SingleBlasThread()

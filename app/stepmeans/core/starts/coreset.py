@@ -4,8 +4,7 @@ import numpy as np
 
 from stepmeans.core.lloyd.algorithm import contributions
 from stepmeans.core.lloyd.distinct import count_distinct
-from stepmeans.core.lloyd.points import Points
-from stepmeans.core.quality.sampling import weighty_rows
+from stepmeans.core.lloyd.points import Points, weighty_rows
 
 _LEAST_ROWS, _ROWS_PER_CLUSTER = 50_000, 1_000
 _LEAST_SAVING = 4

@@ -1,6 +1,5 @@
 """Choosing a start. Whatever is returned is a plain Lloyd run, from its own start."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Lock
 from typing import Literal, NamedTuple
@@ -17,7 +16,8 @@ from stepmeans.core.starts.coreset import coreset
 
 RandomStart = Literal["k-means++", "random-rows", "random-grouping"]
 
-_TRIES = 3  # To a restart on a sample. They are cheap, and make up for the sample's noise.
+# On a sample, each restart is the best of this many runs. They are cheap, and make up for the sample's noise.
+_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -100,24 +100,3 @@ def near_the_best(restarts: tuple[Restart, ...]) -> int:
     """How many end within 0.01% of the lowest. On many rows, runs into one optimum still differ by a few rows."""
     least = min(restart.objective for restart in restarts)
     return sum(restart.objective <= least * 1.0001 for restart in restarts)
-
-
-def in_order(points: Points, run: Run, ranks: Callable[[Run], np.ndarray], progress: Progress = QUIET) -> Run:
-    """Number the clusters by `ranks`, which lists them from first to last.
-
-    Ties and refills go by the numbers, so a run that had any is made again from its renumbered start. That can end
-    elsewhere and need renumbering in turn. If it never settles, the tie rule is kept and the order gives way.
-    """
-    for _ in range(4):
-        order = ranks(run)
-        if (order == np.arange(len(order))).all():
-            break
-        depends_on_numbers = run.ties.any() or any(len(refills) > 1 for refills in run.refills.values())
-        run = run.renumbered(order)
-        if not depends_on_numbers:
-            break
-        if run.grouping is None:
-            run = run_lloyd(points, run.trail[0], progress=progress)
-        else:
-            run = run_from_grouping(points, run.grouping, len(order), progress)
-    return run

@@ -7,14 +7,11 @@ import operator
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stepmeans.core.errors import InvalidSetting
-from stepmeans.data.settings.setting import Form
+from stepmeans.data.settings.setting import Columns, Form
 from stepmeans.data.words import number, percent
-
-if TYPE_CHECKING:
-    from stepmeans.data.table import Table
 
 
 def read_float(given: Any) -> float:
@@ -37,7 +34,7 @@ def each(given: Any) -> list[Any]:
 class Switch(Form):
     metavar = None
 
-    def read(self, given: Any, table: "Table | None") -> bool:
+    def read(self, given: Any, table: Columns | None) -> bool:
         if given not in (True, False):
             raise InvalidSetting(f"“{given}” is neither True nor False.")
         return bool(given)
@@ -54,7 +51,7 @@ class Whole(Form):
     """Added to the stored number, which may count from 0 where users count from 1."""
     metavar: str | None = "N"
 
-    def read(self, given: Any, table: "Table | None") -> int:
+    def read(self, given: Any, table: Columns | None) -> int:
         with suppress(TypeError, ValueError):
             return (int(given) if isinstance(given, str) else operator.index(given)) - self.offset
         raise InvalidSetting(f"“{given}” is not a whole number.")
@@ -78,7 +75,7 @@ class Share(Form):
     """Typed text must end in %, where a bare 0.5 could be half a percent or fifty."""
     metavar: str | None = "SHARE"
 
-    def read(self, given: Any, table: "Table | None") -> float:
+    def read(self, given: Any, table: Columns | None) -> float:
         if isinstance(given, str) and given.strip().endswith("%"):
             return read_float(given.strip()[:-1]) / 100
         if isinstance(given, str) and self.needs_sign:
@@ -109,11 +106,11 @@ class Word(Form):
     metavar: str | None = "NAME"
 
     @classmethod
-    def titled(cls, titles: Mapping[Any, str]) -> "Word":
+    def titled(cls, titles: Mapping[Any, str], metavar: str = "NAME") -> "Word":
         """Return the form whose words are the values themselves."""
-        return cls({word: word for word in titles}, titles)
+        return cls({word: word for word in titles}, titles, metavar=metavar)
 
-    def read(self, given: Any, table: "Table | None") -> Any:
+    def read(self, given: Any, table: Columns | None) -> Any:
         if isinstance(given, str) and given.lower() in self.values:
             return self.values[given.lower()]
         if self.open_ended or given in self.values.values():
@@ -137,7 +134,7 @@ class Texts(Form):
     metavar: str | None = "TEXT"
     repeatable = True
 
-    def read(self, given: Any, table: "Table | None") -> tuple[str, ...]:
+    def read(self, given: Any, table: Columns | None) -> tuple[str, ...]:
         return tuple(map(str, each(given)))
 
     def texts(self, value: tuple[str, ...]) -> list[str]:
@@ -149,9 +146,10 @@ class ColumnName(Form):
     numeric: bool = False
     """Whether the window offers only columns of numbers."""
     metavar: str | None = "COLUMN"
+    names_columns = True
 
-    def read(self, given: Any, table: "Table | None") -> str:
-        return table.column(str(given)).name if table else str(given)
+    def read(self, given: Any, table: Columns | None) -> str:
+        return table.name_of(str(given)) if table else str(given)
 
 
 @dataclass
@@ -159,11 +157,11 @@ class ColumnNames(Form):
     """Names that are separated by commas, and quoted as in a CSV file where they hold one."""
 
     metavar: str | None = "A,B"
-    repeatable = True
+    repeatable = names_columns = True
 
-    def read(self, given: Any, table: "Table | None") -> tuple[str, ...]:
+    def read(self, given: Any, table: Columns | None) -> tuple[str, ...]:
         names = [name for text in map(str, each(given)) for name in self._split(text, table)]
-        return tuple(table.column(name).name if table else name for name in names)
+        return tuple(table.name_of(name) if table else name for name in names)
 
     def texts(self, value: tuple[str, ...]) -> list[str]:
         line = io.StringIO()
@@ -174,7 +172,7 @@ class ColumnNames(Form):
         return ", ".join(value)
 
     @staticmethod
-    def _split(text: str, table: "Table | None") -> list[str]:
+    def _split(text: str, table: Columns | None) -> list[str]:
         if table and table.has(text):
             return [text]
         return [name for name in next(csv.reader(text.splitlines() or [""], skipinitialspace=True)) if name]

@@ -8,14 +8,19 @@ A field can carry several, where several options fill it.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import Any, Protocol, get_type_hints
 
 from msgspec import Struct, structs
 
 from stepmeans.core.errors import InvalidSetting
 
-if TYPE_CHECKING:
-    from stepmeans.data.table import Table
+
+class Columns(Protocol):
+    """What a setting asks of a Table: which of its columns a typed name means."""
+
+    def has(self, name: str) -> bool: ...
+
+    def name_of(self, name: str) -> str: ...
 
 
 class Form:
@@ -24,9 +29,11 @@ class Form:
     metavar: str | None = "TEXT"
     """What stands for the value in the help. None for an option that takes no value."""
     repeatable = False
+    names_columns = False
+    """Whether reading one of its values again gives that value under another table's names."""
 
-    def read(self, given: Any, table: "Table | None") -> Any:
-        """Return the value for an option's text, or for a Python value. Reading a value again only renames columns."""
+    def read(self, given: Any, table: Columns | None) -> Any:
+        """Return the value for an option's text, or for a Python value."""
         return str(given)
 
     def problem(self, value: Any) -> str:
@@ -64,12 +71,12 @@ class Setting:
         """The option's name and, for one that is repeatable, its plural too."""
         return (self.keyword, plural(self.keyword)) if self.form.repeatable else (self.keyword,)
 
-    def read(self, given: Any, table: "Table | None" = None) -> Any:
+    def read(self, given: Any, table: Columns | None = None, owner: str = "") -> Any:
         try:
             value = self.form.read(given, table)
         except InvalidSetting as error:
             raise InvalidSetting(f"{self.option}: {error}") from None
-        self.check(value)
+        self.check(value, owner)
         return value
 
     def check(self, value: Any, owner: str = "") -> None:
@@ -78,7 +85,7 @@ class Setting:
 
     def arguments(self, value: Any) -> list[str]:
         """Return the words of a command that give this value."""
-        if value is None or value == self.default:
+        if value in (None, self.default):
             return []
         if self.form.metavar is None:
             return [self.option]
@@ -93,7 +100,7 @@ def plural(word: str) -> str:
 
 
 @cache
-def settings_of(owner: type[Struct]) -> tuple[Setting, ...]:
+def settings_of(owner: Any) -> tuple[Setting, ...]:
     """Return the settings that a Value declares, each with its field and default filled in."""
     hints = get_type_hints(owner, include_extras=True)
     return tuple(
@@ -123,12 +130,11 @@ def arguments_of(value: Struct) -> list[str]:
     return [word for setting, held in values_of(value) for word in setting.arguments(held)]
 
 
-def read_settings(owner: type[Struct], given: Mapping[str, Any], table: "Table | None" = None) -> dict[str, Any]:
+def read_settings(owner: type[Struct], given: Mapping[str, Any], table: Columns | None = None) -> dict[str, Any]:
     """Return, by field, the values of the owner's settings among these keywords. None stands for not given."""
     values: dict[str, Any] = {}
     for setting in settings_of(owner):
-        for keyword in dict.fromkeys(setting.keywords):
-            if given.get(keyword) is not None:
-                value = setting.read(given[keyword], table)
-                values[setting.field] = values.get(setting.field, ()) + value if setting.form.repeatable else value
+        if given.get(setting.keyword) is not None:
+            value = setting.read(given[setting.keyword], table)
+            values[setting.field] = values.get(setting.field, ()) + value if setting.form.repeatable else value
     return values

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.columns import is_category
+from stepmeans.analysis.recipe.defaults import is_category
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.errors import Refusal
 from stepmeans.data.arrow import strings
@@ -26,7 +26,7 @@ Centroids = dict[str, tuple[float, ...]]
 
 def export_centroids(fit: Fit, path: Path) -> list[str]:
     """Write the final centroids in the form that `read_centroids` takes, and return notes."""
-    names, values = fit.space.coordinate_names, fit.space.to_data_units(fit.run.centroids)
+    names, values = fit.space.coordinate_names, fit.centroids()
     number, title = unique_names(["cluster", "cluster_name"], names)
     columns: dict[str, Values] = {number: np.arange(1, fit.k + 1)}
     if any(fit.cluster_names):
@@ -34,20 +34,20 @@ def export_centroids(fit: Fit, path: Path) -> list[str]:
     return write_figures(path, fit.table, columns | dict(zip(names, values.T, strict=True)))
 
 
-def read_centroids(path: Path, table: Table, recipe: Recipe) -> Centroids:
+def read_centroids(source: Path | Table, table: Table, recipe: Recipe) -> Centroids:
     """Return k values by coordinate name, for `Start.centroids`. Columns that are no feature are ignored."""
-    given = _read(path, table, recipe)
+    given = source if isinstance(source, Table) else _read(source, table, recipe)
     centroids: Centroids = {}
     absent = []
     for feature in recipe.enabled:
-        category = is_category(table, recipe.ratios, feature)
+        category = is_category(table, feature)
         found = _levels(table, given, feature) if category else _amounts(given, feature)
         centroids |= found
         if feature.multiplier and not found:
             absent.append(quoted(feature.name))
     if absent:
         raise Refusal(
-            f"The centroids in {path.name} have no column {listed(absent)}. "
+            f"The centroids in {given.name} have no column {listed(absent)}. "
             "Give every feature a column, or choose fewer features."
         )
     return centroids
@@ -128,3 +128,9 @@ def _levels(table: Table, given: Table, feature: Feature) -> Centroids:
     if unknown := [quoted(cell) for cell in cells if cell not in names]:
         raise Refusal(f"{quoted(feature.name)} has no level {unknown[0]}. Correct it in {given.name}.")
     return {name: tuple(float(cell == level) for cell in cells) for level, name in names.items()}
+
+
+def export_loadings(fit: Fit, path: Path) -> list[str]:
+    """Write a row for each coordinate, and a column for each principal component. Return notes."""
+    loadings = {f"PC{place}": values for place, values in enumerate(fit.components.loadings, 1)}
+    return write_figures(path, fit.table, {"feature": strings(fit.space.coordinate_labels), **loadings})

@@ -7,8 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from stepmeans.analysis.fit.labeling import Labeling
+from stepmeans.analysis.fit.preparation import held_out_among
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.arrow import from_numpy, strings
+from stepmeans.data.status import LABELED, RowStatus
 from stepmeans.files.write.tables import Values, write_table
 
 MOST_SCORES = 10
@@ -43,12 +45,17 @@ def export_labels(
         progress.report("Computing scores")
         for number, column in enumerate(_scores(labeling, progress), 1):
             added[f"PC{number}"] = spread(column, np.nan)
-    if labeling.held_out is not None:
-        added["held_out"] = _coded(spread(labeling.held_out.astype(np.int8) + 1, 0), ["", "no", "yes"])
+    if (held_out := held_out_among(labeling.rows, labeling.status)) is not None:
+        added["held_out"] = _coded(spread(held_out.astype(np.int8) + 1, 0), ["", "no", "yes"])
     if len(labeling.rows) < count:
-        added["left_out"] = _coded(labeling.status.places, list(map(str, labeling.status.reasons)))
+        added["left_out"] = reasons_column(labeling.status)
     columns = None if key is None else [key]
-    return write_table(path, labeling.table, added, columns=columns, verbatim=verbatim, progress=progress)
+    return write_table(path, labeling.table.for_export, added, columns=columns, verbatim=verbatim, progress=progress)
+
+
+def reasons_column(status: RowStatus) -> pa.Array:
+    """Return why each row has no cluster."""
+    return _coded(np.where(status.has(LABELED), np.int16(0), status.places), list(map(str, status.reasons)))
 
 
 def _coded(codes: np.ndarray, texts: Sequence[str]) -> pa.Array:

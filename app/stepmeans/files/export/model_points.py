@@ -1,6 +1,5 @@
 """The files around model points: tables to check them on, and the points and their map going out."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,104 +7,96 @@ import numpy as np
 import pyarrow as pa
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.model_points.assessment import Assessment, check_tolerance
+from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.model_points.checking import Checker
 from stepmeans.analysis.model_points.points import ModelPoints
 from stepmeans.analysis.model_points.saved import model_points
 from stepmeans.analysis.model_points.totals import Totals
-from stepmeans.analysis.recipe.columns import key_of
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data import arrow
-from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.keys import match_rows
-from stepmeans.data.table import Table
+from stepmeans.data.keys import key_of, match_rows
+from stepmeans.data.settings.setting import check_settings
+from stepmeans.data.steps.step import Reader
+from stepmeans.data.table import Column, Table
 from stepmeans.data.words import count
-from stepmeans.files.read import beside
-from stepmeans.files.write.atomic import check_target
+from stepmeans.files.export.labels import reasons_column
 from stepmeans.files.write.tables import write_table
 
 FACTOR = "scale_factor"
 
-Reader = Callable[[Path, Table, Progress], Table]
 
-
-def read_beside(path: Path, portfolio: Table, progress: Progress = QUIET) -> Table:
-    """Another table on the same policies. What it leaves open, such as what 1.250 means, the portfolio settles."""
-    return beside.read_beside(path, ImportChoices(), portfolio, progress)
-
-
-def assess(fit: Fit, progress: Progress = QUIET, read: Reader = read_beside) -> Assessment:
-    return assess_points(model_points(fit, progress), progress, read)
-
-
-def assess_points(points: ModelPoints, progress: Progress = QUIET, read: Reader = read_beside) -> Assessment:
-    """A table that cannot be checked keeps its place, with the reason as its `problem`."""
-    check_tolerance(points.settings.tolerance)
+def assess(fit: Fit, read: Reader, progress: Progress = QUIET) -> Assessment:
+    """Return the Fit's model points with their evidence. A table that cannot be checked has the reason in its place."""
+    points = model_points(fit, progress)
+    check_settings(points.settings)
     progress.report("Adding up the totals")
-    key = key_of(points.table, points.recipe)
+    key = key_of(fit.table, fit.recipe.key)
     checker = Checker(points, key, progress)
     tables = [checker.portfolio()]
-    paths = [Path(path) for path in points.settings.checks]
-    names = [points.table.name, *(path.name for path in paths)]
-    for path in paths:
-        # Scenarios are often files of one name in different folders.
-        name = f"{path.parent.name}/{path.name}" if names.count(path.name) > 1 else path.name
+    names = [fit.table.name, *(file.name for file in points.settings.checks)]
+    for file in points.settings.checks:
+        # Scenarios are often files of one name in different folders, or sheets of one workbook.
+        path, name = Path(file.path) if file.path else None, file.name
+        if path and names.count(name) > 1:
+            name = f"{name}, {file.choices.sheet}" if file.choices.sheet else f"{path.parent.name}/{name}"
         progress.report(f"Checking {name}")
         try:
-            tables.append(replace(checker.other(read(path, points.table, progress)), name=name))
+            tables.append(replace(checker.other(read(file, progress)), name=name))
         except Refusal as refusal:
             tables.append(Totals(name, path=path, problem=str(refusal)))
     return Assessment(points, key, tuple(tables))
 
 
-def _inputs_of(points: ModelPoints) -> list[Path | None]:
-    return [points.table.path, *map(Path, points.settings.checks)]
-
-
 def export_points(
     points: ModelPoints,
-    key: str | None,
     path: Path,
     *,
-    source: Path | None = None,
+    source: Table | None = None,
+    scale_into: str | None = None,
     verbatim: bool = False,
     progress: Progress = QUIET,
 ) -> list[str]:
-    """The chosen rows as they stand, in the order of their clusters, plus the factor. Return notes.
+    """Write the chosen rows as they stand, in the order of their clusters, plus the factor. Return notes.
 
     With a `source`, the same policies' rows are taken from that table: points are often chosen on a model's results,
-    while the model itself needs its inputs.
+    while the model itself needs its inputs. With `scale_into`, the factor multiplies that column, and none is added.
     """
-    check_target(path, [*_inputs_of(points), source])
-    table, rows = points.table, points.rows
+    table, rows = points.table.as_read if scale_into else points.table.for_export, points.rows
     if source:
-        table = read_beside(source, points.table, progress)
-        rows = match_rows(points.table, table, key).rows[points.rows]
+        key = key_of(points.table, points.fit.recipe.key)
+        table, rows = source, match_rows(points.table, source, key).rows[points.rows]
         if (rows < 0).any():
             first = points.table.column(key or "").cell(int(points.rows[rows.argmin()]))
             raise Refusal(
                 f"{table.name} lacks {count(int((rows < 0).sum()), 'model point')}, first “{first}”. "
                 "Choose a file that holds every policy."
             )
-    return write_table(path, table, {FACTOR: points.factors}, rows=rows, verbatim=verbatim, progress=progress)
+    if not scale_into:
+        return write_table(path, table, {FACTOR: points.factors}, rows=rows, verbatim=verbatim, progress=progress)
+    name, scaled = table.name_of(scale_into), table.numbers(scale_into).copy()
+    scaled[rows] *= points.factors
+    if (gaps := np.isnan(scaled[rows])).any():
+        raise Refusal(
+            f"“{name}” has no number in row {rows[gaps.argmax()] + 1:,} of {table.name}, a model point. Fill it in."
+        )
+    columns = tuple(Column(name, "number", None, scaled) if c.name == name else c for c in table.columns)
+    return write_table(
+        path, replace(table, columns=columns), {}, rows=rows, verbatim=verbatim, like_input=True, progress=progress
+    )
 
 
-def export_map(
-    points: ModelPoints, key: str | None, path: Path, *, verbatim: bool = False, progress: Progress = QUIET
-) -> list[str]:
-    """Every row's key, cluster and point's key; without a key, whole rows and the point's row number."""
-    check_target(path, _inputs_of(points))
-    table, status = points.table, points.prepared.status
-    labels = np.zeros(table.row_count, np.int32)
-    labels[points.prepared.rows] = points.labels
-    absent = status.places > 0
-    clusters = arrow.from_numpy(labels, absent)
+def export_map(points: ModelPoints, path: Path, *, verbatim: bool = False, progress: Progress = QUIET) -> list[str]:
+    """Write every row's key, cluster and point's key; without a key, whole rows and the point's row number."""
+    fit, table = points.fit, points.table.for_export
+    key, labels = key_of(table, fit.recipe.key), np.full(table.row_count, -1, np.int32)
+    labels[fit.rows] = fit.run.labels
+    clusters = arrow.from_numpy(labels, absent := labels < 0)
     added: dict[str, pa.Array] = {"cluster": arrow.from_numpy(labels + 1, absent)}
     if key:
         added["model_point"] = arrow.take(table.column(key).cells, points.rows).take(clusters)
     else:
         added["model_point_row"] = arrow.from_numpy(points.rows + 1).take(clusters)
     if absent.any():
-        added["left_out"] = arrow.strings(list(map(str, status.reasons))).take(arrow.from_numpy(status.places))
+        added["left_out"] = reasons_column(fit.prepared.status)
     return write_table(path, table, added, columns=[key] if key else None, verbatim=verbatim, progress=progress)

@@ -1,45 +1,27 @@
 """A Project to and from the JSON text of a *.stepmeans file. docs/project-format.md describes it.
 
-Whatever changes the written shape, in Recipe or SavedFit too, needs a new VERSION and an entry in _UPGRADES.
+Once a version is released, whatever changes its shape needs a new VERSION and an entry in `migrations.UPGRADES`.
 """
 
 import hashlib
 import json
 import math
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
-from stepmeans import __version__
 from stepmeans.analysis.fit.saved_fit import SavedFit, inconsistency
 from stepmeans.analysis.model_points.points import SavedPoints
 from stepmeans.analysis.recipe.recipe import Recipe
+from stepmeans.analysis.results.choosing_k import Scoring
 from stepmeans.core.errors import Refusal
-from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.table import Table
+from stepmeans.data.inputs import Input
 from stepmeans.data.value import Value
+from stepmeans.files.project.migrations import UPGRADES
+from stepmeans.version import RELEASE
 
 FORMAT = "Stepmeans project"
-VERSION = 1
-
-_UPGRADES: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
-"""By version, what turns its plain values into those of the next version."""
-
-
-class Source(Value, frozen=True):
-    name: str
-    path: str | None
-    """Relative to the project's folder where it can be. None for pasted cells."""
-    sha256: str
-    rows: int
-    choices: ImportChoices
-    pasted: str | None
-
-    @classmethod
-    def of(cls, table: Table) -> "Source":
-        path = str(table.path) if table.path else None
-        return cls(table.name, path, table.sha256, table.data_row_count, table.choices, table.pasted)
+VERSION = 2
 
 
 class Analysis(Value, frozen=True):
@@ -50,14 +32,21 @@ class Analysis(Value, frozen=True):
 
 
 class Project(Value, frozen=True):
-    data: Source
+    data: Input
     analysis: Analysis
     baseline: Analysis | None = None
+    inputs: tuple[Input, ...] = ()
+    """The joined and checked files, as they were read."""
+    scores: Scoring | None = None
+    copy_of: str | None = None
+    """In a copy for recovery, the path of the project whose unsaved settings it holds."""
 
 
 def encode(project: Project) -> bytes:
     body = msgspec.to_builtins(project)
-    head = {"format": FORMAT, "format_version": VERSION, "written_by": __version__, "checksum": _checksum(body)}
+    # JSON has no NaN, so a score that does not exist is written as the text "nan".
+    body["scores"] = json.loads(json.dumps(body["scores"]), parse_constant=lambda name: str(float(name)))
+    head = {"format": FORMAT, "format_version": VERSION, "written_by": RELEASE, "checksum": _checksum(body)}
     # A file name that is not valid Unicode becomes a JSON escape, and comes back as it was.
     return (_laid_out(head | body, "") + "\n").encode(errors="backslashreplace")
 
@@ -84,11 +73,12 @@ def decode(content: bytes, name: str) -> Project:
             f"This one reads up to version {VERSION}: update Stepmeans to open it."
         )
     intact = checksum == _checksum(body)
-    for older in range(version, VERSION):
-        body = _UPGRADES[older](body)
     try:
-        project = msgspec.convert(body, Project)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        for older in range(version, VERSION):
+            body = UPGRADES[older](body)
+        scores = msgspec.convert(body.pop("scores", None), Scoring | None, strict=False)
+        project = msgspec.convert(body, Project).but(scores=scores)
+    except (msgspec.ValidationError, UnicodeError, LookupError, TypeError, AttributeError) as error:
         raise damaged(f"a part is missing or wrong ({error})") from None
     if not intact:
         raise damaged("its fitted numbers have changed since it was saved")

@@ -1,19 +1,17 @@
 """Reading another file the way a fitted one was read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from msgspec import structs
 
-from stepmeans.analysis.fit.rule import needed_columns, source_columns
-from stepmeans.analysis.fit.space import FittedFeature, Space
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.inputs import Input
 from stepmeans.data.table import Table, absent_columns
-from stepmeans.files.project.file_format import Source
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_table, sha256_of
 
@@ -22,8 +20,8 @@ _UNCHOSEN = ImportChoices()
 
 def read_like(
     path: Path,
-    source: Source,
-    features: Sequence[FittedFeature],
+    source: Input,
+    needed: Mapping[str, str],
     own: ImportChoices = _UNCHOSEN,
     progress: Progress = QUIET,
 ) -> Table:
@@ -36,11 +34,11 @@ def read_like(
     if sha256_of(path, progress) == source.sha256:
         return read_table(path, _overruled(saved, own), progress)
 
-    head, layout = _layout(path, saved, own, needed_columns(Space(tuple(features))), progress)
+    head, layout = _layout(path, saved, own, list(needed), progress)
     # A small batch with one stray cell would otherwise pass for text.
-    numeric = [name for f in features if f.levels is None and f.multiplier for name in source_columns(f)]
+    numeric = [name for name, reading in needed.items() if reading == "number"]
     # And one whose zones are all 1 or NA would pass for numbers with gaps.
-    worded = [f.name for f in features if any(level.isalpha() for level in f.levels or ())]
+    worded = [name for name, reading in needed.items() if reading == "text"]
     typed = [head.column(name).name for name in (*own.as_numbers, *own.as_text)]
 
     def present(names: Sequence[str]) -> tuple[str, ...]:
@@ -84,7 +82,7 @@ def _layout(
 
 
 def _with_fitted_decimal(
-    path: Path, layout: ImportChoices, source: Source, names: Sequence[str], progress: Progress
+    path: Path, layout: ImportChoices, source: Input, names: Sequence[str], progress: Progress
 ) -> Table:
     """For a file with the fitted one's separator, and so most likely from the same system."""
     as_fitted = structs.replace(layout, decimal=source.choices.decimal)

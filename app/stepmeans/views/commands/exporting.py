@@ -1,50 +1,90 @@
-"""Exporting labels and centroids. It is always the finished Fit of the current settings that is written."""
+"""The entries of the menus that hand something over. It is always the finished Fit that is written."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.core.runtime.progress import Progress
+from stepmeans.core.errors import Refusal
+from stepmeans.data.inputs import Input
 from stepmeans.data.words import count
-from stepmeans.files.export.centroids import export_centroids
-from stepmeans.files.export.labels import export_labels
-from stepmeans.views.dialogs.file_names import filters, named_after
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.files.export.command import command_line, repeat_arguments
+from stepmeans.library.outputs import Documents, LabelOutput, Output, PointOutput
+from stepmeans.model.exports import Exports
+from stepmeans.model.notices import Notices
+from stepmeans.model.playback import Playback
+from stepmeans.model.project_file import ProjectFile
+from stepmeans.views.dialogs.documents import ReportDialog, SqlDialog
+from stepmeans.views.dialogs.export import ExportDialog
+from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.widgets.actions import Actions
+from stepmeans.views.widgets.file_names import TABLE_FILTERS, WRITTEN_TABLES, filters, named_after
+
+_REPORT = "The data, every setting with its reason, the method, the clusters, the checks and the limits."
+_WORKBOOK = "The fitted parameters, and rows that live formulas take to their clusters. Large tables are sampled."
 
 
-class Exporting(QObject):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench)
-        self._workbench, self._document = workbench, workbench.document
-        self.action = workbench.add_action("File/export", "&Export labels…", self.ask_labels, "Ctrl+E", "export")
-        workbench.add_action("File/export", "Export &centroids…", self._ask_centroids)
+class Exporting:
+    def __init__(
+        self, playback: Playback, exports: Exports, project: ProjectFile, notices: Notices, files: FileChooser
+    ) -> None:
+        self._playback, self._document, self._exports = playback, playback.document, exports
+        self._project, self._notices, self._files = project, notices, files
 
-    def ask_labels(self) -> None:
-        self._document.when_current(self._show_dialog)
+    def connect_to(self, actions: Actions) -> None:
+        window = self._files.window
+        actions.on("export-labels", lambda: self._document.when_current(self._ask_labels))
+        actions.on("export-centroids", lambda: self._ask("the centroids", lambda path: Documents(centroids_out=path)))
+        actions.on("export-report", partial(self._ask_report, "a report", _REPORT, [".pdf", ".html"]))
+        actions.on("export-workbook", partial(self._ask_report, "an audit workbook", _WORKBOOK, [".xlsx"]))
+        actions.on("export-sql", lambda: SqlDialog(window, self._ask_sql).open())
+        actions.on("export-points", self._ask_points)
+        actions.on(
+            "export-points-from",
+            lambda: self._files.ask("Take the model points' rows from", TABLE_FILTERS, self._ask_points),
+        )
+        actions.on("export-map", lambda: self._ask("each policy's model point", lambda path: PointOutput(map=path)))
+        actions.on("copy-command", self._copy_command)
 
     def write_labels(self, path: Path, key: str | None = None, scores: bool = False, verbatim: bool = False) -> None:
-        def write(fit: Fit, progress: Progress) -> list[str]:
-            return export_labels(fit.labeling(), path, key=key, scores=scores, verbatim=verbatim, progress=progress)
+        rows = count(self._document.table.as_read.row_count, "row") if self._document.table else ""
+        self._exports.export(LabelOutput(path, key is not None, scores, verbatim), f"the final labels of {rows}", key)
 
-        self._workbench.export(path, write, lambda fit: f"the final labels of {count(fit.table.row_count, 'row')}")
-
-    def _show_dialog(self, fit: Fit) -> None:
-        from stepmeans.views.dialogs.export import ExportDialog
-
-        playback = self._workbench.playback
-        earlier = f"Step {playback.index + 1:,} is on screen, but the labels exported are those of the last step."
-        dialog = ExportDialog(
-            self._workbench, fit, earlier if playback.index < playback.last else "", self.write_labels
-        )
-        dialog.open()
-
-    def _ask_centroids(self) -> None:
-        def chosen(path: Path) -> None:
-            self._workbench.export(
-                path, lambda fit, _: export_centroids(fit, path), lambda fit: f"the {fit.k:,} final centroids"
+    def _ask(self, what: str, output: Callable[[Path], Output], *suffixes: str, source: Path | None = None) -> None:
+        if table := source or self._document.table:
+            suffixes = suffixes or WRITTEN_TABLES
+            name = named_after(table.name, f" {what.split(' ', 1)[1]}{suffixes[0]}")
+            self._files.ask(
+                f"Export {what}", filters(*suffixes), lambda path: self._exports.export(output(path), what), name
             )
 
-        if table := self._document.table:
-            name = named_after(table.name, " centroids.csv")
-            self._workbench.ask_path("Export centroids", filters(".csv", ".xlsx"), chosen, name)
+    def _ask_labels(self, fit: Fit) -> None:
+        playback = self._playback
+        earlier = f"Step {playback.index + 1:,} is on screen, but the labels exported are those of the last step."
+        notice = earlier if playback.index < playback.last else ""
+        ExportDialog(self._files, fit, self._exports.inputs, notice, self.write_labels).open()
+
+    def _ask_report(self, what: str, introduction: str, suffixes: list[str]) -> None:
+        ask = partial(self._ask, what, lambda path: Documents(reports=(path,)))
+        ReportDialog(self._files.window, self._document, f"Export {what}", introduction, suffixes, ask).open()
+
+    def _ask_sql(self, dialect: str) -> None:
+        self._ask("the rule", lambda path: Documents(sql=path, sql_dialect=dialect), ".sql")
+
+    def _ask_points(self, source: Path | None = None) -> None:
+        self._ask(
+            "the model points", lambda path: PointOutput(path, Input.at(source) if source else None), source=source
+        )
+
+    def _copy_command(self) -> None:
+        table, project = self._document.table, None if self._project.is_modified else self._project.path
+        assert table
+        try:
+            command = command_line(repeat_arguments(table, self._document.portable_recipe, project))
+        except Refusal as refusal:
+            self._notices.warn(str(refusal))
+        else:
+            QGuiApplication.clipboard().setText(command)
+            self._notices.say("Copied the command. Add --out, --save or --report to it for files.")

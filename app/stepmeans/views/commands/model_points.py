@@ -3,91 +3,64 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.recipe import ModelPointSettings
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.views.dialogs.file_names import TABLE_FILTERS, WRITTEN_TABLES, filters, named_after
-from stepmeans.views.shell.workbench import Workbench
-
-_FORMATS = filters(*WRITTEN_TABLES)
+from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.inputs import Input
+from stepmeans.files.project.sources import AmbiguousInput
+from stepmeans.model.document import Document
+from stepmeans.model.jobs import Job
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.dialogs.model_points import SettingsDialog
+from stepmeans.views.widgets.actions import Actions
+from stepmeans.views.widgets.file_names import TABLE_FILTERS
 
 
 class PointActions:
-    """Made at start-up, so the analysis behind each action is imported only when it is asked for."""
-
-    def __init__(self, workbench: Workbench, show_tab: Callable[[], object]) -> None:
-        self._workbench, self._document, self._show_tab = workbench, workbench.document, show_tab
-        add = workbench.add_action
-        add("Run/tasks", "Pick m&odel points…", show_tab, needs="table")
-        self._while_on = [
-            add("Run/tasks", "Model point settings…", self.open_settings, needs=""),
-            add("Run/tasks", "Check model points on a file…", self.ask_check, needs=""),
-            add("Run/tasks", "Discard model points", lambda: self.edit(None, "discarding model points"), needs=""),
-        ]
-        self.exports = [
-            add("File/export", "Export model points…", self._ask_points, needs=""),
-            add("File/export", "Export model points with another file's columns…", self._ask_source, needs=""),
-            add("File/export", "Export each policy's model point…", self._ask_map, needs=""),
-        ]
-        self._document.recipe_changed.connect(self._enable)
-        self._enable()
-
-    @property
-    def settings(self) -> ModelPointSettings | None:
-        return self._document.recipe.notes.model_points
-
-    def edit(self, settings: ModelPointSettings | None, text: str) -> None:
-        self._document.edit(self._document.recipe.with_notes(model_points=settings), text)
+    def __init__(
+        self, document: Document, opening: Opening, files: FileChooser, actions: Actions, show_tab: Callable[[], object]
+    ) -> None:
+        self._document, self._opening, self._files, self._show_tab = document, opening, files, show_tab
+        self._reading = Job(document.jobs, "Opening")
+        actions.on("pick-points", show_tab)
+        actions.on("point-settings", self.open_settings)
+        actions.on("check-points", lambda: files.ask("Check the model points on a file", TABLE_FILTERS, self.add_check))
+        actions.on("discard-points", lambda: document.change("discarding model points", model_points=None))
 
     def open_settings(self) -> None:
-        from stepmeans.views.dialogs.model_points import SettingsDialog
+        self._show_tab()
+        SettingsDialog(self._files.window, self._document).open()
+
+    def add_check(self, path: Path, choices: ImportChoices | None = None, replaced: Input | None = None) -> None:
+        """A file that can be read in two ways is asked about first."""
+        sources = self._document.sources
+        assert sources
+
+        def read(choices: ImportChoices, progress: Progress) -> Input:
+            try:
+                sources.read(file := Input.at(path, choices), progress)
+            except AmbiguousInput as doubt:
+                raise doubt.doubt from None
+            return file
+
+        def add(file: Input) -> None:
+            checks = self._document.recipe.checks
+            kept = [file if check == replaced else check for check in checks]
+            self._set_checks(tuple(dict.fromkeys([*kept, file])), f"the check on {path.name}")
 
         self._show_tab()
-        SettingsDialog(self._workbench.window, self._document).open()
+        self._opening.read(self._reading, path, choices or ImportChoices(), read, add)
 
-    def ask_check(self) -> None:
-        self._workbench.ask_path("Check the model points on a file", TABLE_FILTERS, self.add_check)
+    def read_differently(self, file: Input) -> None:
+        if file.path:
+            path = Path(file.path)
+            self._opening.ask_how(path, file.choices, lambda choices: self.add_check(path, choices, file))
 
-    def add_check(self, path: Path) -> None:
-        if settings := self.settings:
-            self._show_tab()
-            checks = tuple(dict.fromkeys((*settings.checks, str(path.absolute()))))
-            self.edit(settings.but(checks=checks), f"the check on {path.name}")
+    def remove_check(self, file: Input) -> None:
+        self._set_checks(
+            tuple(c for c in self._document.recipe.checks if c != file), f"removing the check on {file.name}"
+        )
 
-    def remove_check(self, path: str) -> None:
-        if settings := self.settings:
-            checks = tuple(check for check in settings.checks if check != path)
-            self.edit(settings.but(checks=checks), f"removing the check on {Path(path).name}")
-
-    def _enable(self) -> None:
-        for action in self._while_on + self.exports:
-            action.setEnabled(self.settings is not None)
-            action.setVisible(self.settings is not None)  # Six dead entries would crowd everyone else's menus.
-
-    def _ask_source(self) -> None:
-        self._workbench.ask_path("Take the model points' rows from", TABLE_FILTERS, self._ask_points)
-
-    def _ask_points(self, source: Path | None = None) -> None:
-        name = self._suggested("model points", source)
-        self._workbench.ask_path("Export model points", _FORMATS, lambda path: self._export(path, False, source), name)
-
-    def _ask_map(self) -> None:
-        title, name = "Export each policy's model point", self._suggested("model point of each policy")
-        self._workbench.ask_path(title, _FORMATS, lambda path: self._export(path, True), name)
-
-    def _suggested(self, what: str, source: Path | None = None) -> str:
-        table = source or self._document.table
-        return named_after(table.name if table else "portfolio", f" {what}.csv")
-
-    def _export(self, path: Path, as_map: bool, source: Path | None = None) -> None:
-        def write(fit: Fit, progress: Progress) -> list[str]:
-            from stepmeans.analysis.model_points.saved import model_points
-            from stepmeans.analysis.recipe.columns import key_of
-            from stepmeans.files.export.model_points import export_map, export_points
-
-            points, key = model_points(fit, progress), key_of(fit.table, fit.recipe)
-            if as_map:
-                return export_map(points, key, path, progress=progress)
-            return export_points(points, key, path, source=source, progress=progress)
-
-        self._workbench.export(path, write, lambda _: "each policy's model point" if as_map else "the model points")
+    def _set_checks(self, checks: tuple[Input, ...], text: str) -> None:
+        if settings := self._document.recipe.model_points:
+            self._document.change(text, model_points=settings.but(checks=checks))

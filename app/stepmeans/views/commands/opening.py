@@ -2,86 +2,131 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from PySide6.QtCore import QObject, QStandardPaths, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from stepmeans.analysis.recipe.columns import carried_over, default_recipe, require_features
+from stepmeans.analysis.recipe.defaults import default_recipe, require_features
 from stepmeans.bundled import resource
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.table import Table
+from stepmeans.files.project.project import Work
+from stepmeans.files.project.reusing import reread_work
+from stepmeans.files.project.sources import AmbiguousInput, Sources
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_pasted, read_table
+from stepmeans.model.document import Document
 from stepmeans.model.examples import lesson_setup, sample_setup
 from stepmeans.model.jobs import Job
 from stepmeans.model.lessons import Lesson
-from stepmeans.views.dialogs.file_names import TABLE_FILTERS
-
-if TYPE_CHECKING:
-    from stepmeans.views.shell.workbench import Workbench
+from stepmeans.model.notices import Notices
+from stepmeans.model.project_file import ProjectFile
+from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.widgets.actions import Actions
+from stepmeans.views.widgets.file_names import TABLE_FILTERS
 
 _UNCHOSEN = ImportChoices()
 
 
 class Opening(QObject):
-    opened = Signal(Path)
-    """A table that the user chose."""
     lesson_opened = Signal(str)
 
-    def __init__(self, workbench: "Workbench") -> None:
-        super().__init__(workbench)
-        self._workbench, self._document = workbench, workbench.document
-        self.job = Job(workbench.jobs, "Opening")
+    def __init__(
+        self,
+        document: Document,
+        project: ProjectFile,
+        notices: Notices,
+        files: FileChooser,
+        may_discard: Callable[[], bool],
+    ) -> None:
+        super().__init__(document)
+        self._document, self._project, self._notices, self._files = document, project, notices, files
+        self._ask_about_unsaved, self._given_up = may_discard, project.state
+        self.job = Job(document.jobs, "Opening")
         """For whatever replaces the open work, so that only the latest request does."""
-        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-        self.folder = documents if documents.is_dir() else Path.home()
 
-    def choose(self) -> None:
-        projects = "".join(f" *{suffix}" for suffix in self._workbench.openers)
-        filters = TABLE_FILTERS.replace("Tables (", "Tables and projects (").replace(")", f"{projects})", 1)
-        self._workbench.ask_path("Open", filters, self._workbench.open_path)
+    def connect_to(self, actions: Actions) -> None:
+        actions.on("open-with-options", self.choose_with_options)
+        actions.on("read-again", self.read_again)
+        actions.on("open-sample", self.open_sample)
+        actions.on("paste", self.paste)
 
-    def open_table(self, source: Path | str, choices: ImportChoices = _UNCHOSEN, keep_settings: bool = False) -> None:
+    def may_discard(self) -> bool:
+        """Ask about unsaved work before the new is read. `show` asks again if there were edits meanwhile."""
+        if agreed := self._ask_about_unsaved():
+            self._given_up = self._project.state
+        return agreed
+
+    def show(self, work: Work) -> bool:
+        """Replace the open work, and return whether the user let that happen."""
+        if agreed := self._project.state == self._given_up or self.may_discard():
+            self._document.open(work)
+            self._given_up = None
+        return agreed
+
+    def open_table(self, source: Path | str, choices: ImportChoices = _UNCHOSEN) -> None:
         """A string is pasted text."""
 
-        def show(table: Table) -> None:
-            recipe = carried_over(self._document.recipe, table) if keep_settings else default_recipe(table)
-            try:
-                if choices is _UNCHOSEN:
-                    require_features(table, recipe, "File > Open with options")
-            except Refusal as refusal:
-                self._workbench.warn(str(refusal))
-                return
-            before, names = self._document.table, recipe.notes.cluster_names
-            same_rows = bool(names) and before is not None and before.row_count == table.row_count
-            naming = self._document.naming if same_rows else None
-            self._document.open(table, recipe if same_rows else recipe.with_notes(cluster_names=()), naming=naming)
-            if any(names) and not same_rows:
-                self._workbench.say("The table now has other rows, so the clusters' names came off.")
-            if isinstance(source, Path):
-                self.folder = source.resolve().parent
-                self.opened.emit(source)
+        def read(choices: ImportChoices, progress: Progress) -> Work:
+            recipe = default_recipe(table := _read(source, choices, progress))
+            if choices is _UNCHOSEN:
+                require_features(table, recipe, "File > Open with options")
+            return Work(Sources(table), recipe)
 
-        self.read(self.job, source, choices, show)
+        def show(work: Work) -> None:
+            if self.show(work) and isinstance(source, Path):
+                self._files.folder = source.resolve().parent
+                self._project.used.emit(source)
 
-    def read(self, job: Job, source: Path | str, choices: ImportChoices, done: Callable[[Table], object]) -> None:
+        self.read(self.job, source, choices, read, show)
+
+    def read_with(self, choices: ImportChoices) -> None:
+        """Read the open table another way, and keep the settings."""
+        document, project, table = self._document, self._project, self._document.table
+        if table is None or not (source := table.path or table.pasted):
+            return self._notices.warn("This table came from a DataFrame, so it cannot be read again.")
+        recipe = document.recipe
+
+        def show(work: Work) -> None:
+            if document.recipe != recipe:  # Something was edited meanwhile.
+                return self.read_with(choices)
+            path, is_seen = project.path, not project.was_changed_elsewhere
+            document.open(work, document.naming)
+            project.adopt(path, is_saved=False, is_seen=is_seen)
+            if any(recipe.cluster_names) and work.sources.table.row_count != table.as_read.row_count:
+                self._notices.say("The table now has other rows, so the clusters' names came off.")
+
+        self.read(
+            self.job,
+            source,
+            choices,
+            lambda chosen, progress: reread_work(_read(source, chosen, progress), recipe, progress),
+            show,
+        )
+
+    def read(
+        self,
+        job: Job,
+        source: Path | str,
+        choices: ImportChoices,
+        read: Callable[[ImportChoices, Progress], Any],
+        done: Callable[[Any], object],
+        refused: Callable[[str], object] | None = None,
+    ) -> None:
         """Read in the background, and ask if the file is ambiguous."""
 
-        def work(progress: Progress) -> Table:
-            if isinstance(source, Path):
-                return read_table(source, choices, progress)
-            return read_pasted(source, choices, progress)
-
-        def refused(refusal: Refusal) -> None:
-            if isinstance(refusal, Ambiguous):
-                self.ask_how(source, choices, lambda chosen: self.read(job, source, chosen, done), refusal)
+        def ask(refusal: Refusal) -> None:
+            if isinstance(refusal, Ambiguous) and not isinstance(refusal, AmbiguousInput):
+                self.ask_how(
+                    source, choices, lambda chosen: self.read(job, source, chosen, read, done, refused), refusal
+                )
             else:
-                self._workbench.warn(str(refusal))
+                (refused or self._notices.warn)(str(refusal))
 
-        job.start(work, done, refused)
+        job.start(lambda progress: read(choices, progress), done, ask)
 
     def ask_how(
         self,
@@ -92,39 +137,42 @@ class Opening(QObject):
     ) -> None:
         from stepmeans.views.dialogs.importing import ImportDialog
 
-        dialog = ImportDialog(self._workbench.window, self._workbench.jobs, source, choices, question)
+        dialog = ImportDialog(self._files.window, self._document.jobs, source, choices, question)
         dialog.accepted.connect(lambda: chosen(dialog.choices))
         dialog.open()
 
     def choose_with_options(self) -> None:
         def ask(path: Path) -> None:
-            if self._workbench.may_discard():
+            if self.may_discard():
                 self.ask_how(path, _UNCHOSEN, lambda choices: self.open_table(path, choices))
 
-        self._workbench.ask_path("Open with options", TABLE_FILTERS, ask)
+        self._files.ask("Open with options", TABLE_FILTERS, ask)
 
     def read_again(self) -> None:
         if (table := self._document.table) and (source := table.path or table.pasted):
-            self.ask_how(source, table.choices, lambda choices: self.open_table(source, choices, keep_settings=True))
+            self.ask_how(source, table.choices, self.read_with)
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
         if not text.strip():
-            self._workbench.warn("The clipboard holds no cells. Copy a range in your spreadsheet, titles included.")
-        elif self._workbench.may_discard():
+            self._notices.warn("The clipboard holds no cells. Copy a range in your spreadsheet, titles included.")
+        elif self.may_discard():
             self.open_table(text)
 
     def open_sample(self) -> None:
-        if self._workbench.may_discard():
-            path = resource("samples/synthetic_motor.csv")
-            self.job.start(lambda progress: sample_setup(path, progress), lambda setup: self._document.open(*setup))
+        if self.may_discard():
+            self.job.start(lambda progress: sample_setup(resource("samples/synthetic_motor.csv"), progress), self.show)
 
     def open_lesson(self, lesson: Lesson) -> None:
-        def show(setup: tuple) -> None:
-            self._document.open(*setup)
-            self._document.select(lesson.selected)
-            self._workbench.playback.begin_at_first_step()
-            self.lesson_opened.emit(lesson.text)
+        def show(work: Work) -> None:
+            if self.show(work):
+                self._project.is_lesson = True
+                self._document.select(lesson.selected)
+                self.lesson_opened.emit(lesson.text)
 
-        if self._workbench.may_discard():
+        if self.may_discard():
             self.job.start(lambda _: lesson_setup(lesson), show)
+
+
+def _read(source: Path | str, choices: ImportChoices, progress: Progress) -> Table:
+    return read_table(source, choices, progress) if isinstance(source, Path) else read_pasted(source, choices, progress)

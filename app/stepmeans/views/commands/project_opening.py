@@ -2,108 +2,119 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QObject
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.table import Table
-from stepmeans.model.jobs import Job
-from stepmeans.views.commands.saving import SUFFIX, Saving
-from stepmeans.views.dialogs.file_names import TABLE_FILTERS
+from stepmeans.files.project.file_format import Project
+from stepmeans.files.project.project import DataChanged, DataMissing, Work, open_project, project_rule, read_project
+from stepmeans.files.project.reusing import Relocation, apply_to, reused_recipe
+from stepmeans.files.project.sources import Sources, file_stamp
+from stepmeans.files.write.atomic import PROJECT_SUFFIX
+from stepmeans.model.notices import Notices
+from stepmeans.model.project_file import ProjectFile
+from stepmeans.plots.new_rows_map import Placed, place_rows
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.dialogs.question import Question
-from stepmeans.views.shell.workbench import Workbench
-
-if TYPE_CHECKING:
-    from stepmeans.files.project.file_format import Project
-    from stepmeans.files.project.project import Work
+from stepmeans.views.widgets.file_names import TABLE_FILTERS
 
 LOCATE, APPLY, REFIT = "Locate the file…", "Apply the saved fit", "Refit"
 
 
-class ProjectOpening(QObject):
-    def __init__(self, workbench: Workbench, saving: Saving) -> None:
-        super().__init__(workbench)
-        self._workbench, self._saving = workbench, saving
-        workbench.openers[SUFFIX] = self.open
+class ProjectOpening:
+    def __init__(
+        self,
+        opening: Opening,
+        project: ProjectFile,
+        notices: Notices,
+        files: FileChooser,
+        show_applied: Callable[[Placed], object],
+    ) -> None:
+        self._opening, self._project, self._notices, self._files = opening, project, notices, files
+        self._show_applied = show_applied
+
+    def choose(self) -> None:
+        filters = TABLE_FILTERS.replace("Tables (", "Tables and projects (").replace(")", f" *{PROJECT_SUFFIX})", 1)
+        self._files.ask("Open", filters, self.open_path)
+
+    def open_path(self, path: Path) -> None:
+        """Open a table or a project."""
+        if self._opening.may_discard():
+            (self.open if path.suffix.lower() == PROJECT_SUFFIX else self._opening.open_table)(path)
 
     def open(self, path: Path, recovered: Callable[[], object] | None = None) -> None:
-        """With `recovered`, the file is not the user's own project, and that is called once its work is open."""
+        """With `recovered`, the file is a copy of unsaved work, and that is called once the work is open."""
 
-        def read(_: Progress) -> "Project":
-            from stepmeans.files.project.project import read_project
+        def load(project: Project) -> None:
+            def opened(is_same: bool, is_whole: bool) -> None:
+                # With no path, Save cannot replace the old fit unasked.
+                own = (
+                    None
+                    if not is_same
+                    else (project.copy_of and Path(project.copy_of))
+                    if recovered
+                    else path.absolute()
+                )
+                is_seen = not (recovered and own) or (file_stamp(own) or ()) < (file_stamp(path) or ())
+                self._project.adopt(own or None, is_saved=is_whole and not recovered, is_seen=is_seen)
+                if recovered:
+                    recovered()
+                else:
+                    self._files.folder = path.absolute().parent
+                    self._project.used.emit(path)
 
-            return read_project(path)
+            self._load(project, None, opened)
 
-        def opened() -> None:
-            if recovered:
-                recovered()
-            else:
-                self._workbench.opening.folder = path.absolute().parent
-                self._saving.used.emit(path)
+        self._opening.job.start(lambda _: read_project(path), load)
 
-        own = None if recovered else path.absolute()
-        self._workbench.opening.job.start(read, lambda project: self._load(project, own, None, opened))
-
-    def _load(self, project: "Project", path: Path | None, data: Path | None, opened: Callable[[], object]) -> None:
-        from stepmeans.files.project.project import DataChanged, DataMissing, open_project
-
-        def show(work: "Work") -> None:
-            self._workbench.document.open(work.table, work.recipe, work.fit, work.baseline)
-            self._saving.adopt(path, is_saved=bool(path) and data is None)  # A new place for the data is unsaved.
-            opened()
-
+    def _load(self, project: Project, data: Path | None, opened: Callable[[bool, bool], object]) -> None:
         def locate() -> None:
-            title = f"Locate {project.data.name}"
-            self._workbench.ask_path(title, TABLE_FILTERS, lambda found: self._load(project, path, found, opened))
+            self._files.ask(
+                f"Locate {project.data.name}", TABLE_FILTERS, lambda found: self._load(project, found, opened)
+            )
 
         def refused(refusal: Refusal) -> None:
             if isinstance(refusal, DataMissing):
-                headline = f"{project.data.name} is not where it was."
-                detail = f"The project expects it at {project.data.path}. You can also choose another file to label."
-                self._ask("Data not found", headline, detail, {LOCATE: locate})
+                where = (
+                    f"The project expects it at {project.data.path}."
+                    if project.data.path
+                    else "It was fitted in Python."
+                )
+                detail = f"{where} You can also choose another file to label."
+                self._ask("Data not found", f"{project.data.name} is not where it was.", detail, {LOCATE: locate})
             elif isinstance(refusal, DataChanged):
                 self._ask_about_change(project, refusal.table, str(refusal), opened)
             else:
-                self._workbench.warn(f"The project was not opened. {refusal}")
+                self._notices.warn(f"The project was not opened. {refusal}")
 
-        self._workbench.opening.job.start(lambda progress: open_project(project, progress, data), show, refused)
+        def show(work: Work) -> None:
+            if self._opening.show(work):
+                opened(True, data is None)  # A new place for the data is unsaved.
 
-    def _ask_about_change(self, project: "Project", table: Table, news: str, opened: Callable[[], object]) -> None:
-        def refit() -> None:
-            from stepmeans.files.project.project import project_recipe
+        self._opening.job.start(lambda progress: open_project(project, progress, data), show, refused)
 
-            try:
-                recipe = project_recipe(project, table)
-            except Refusal as refusal:
-                self._workbench.warn(str(refusal))
-                return
-            self._workbench.document.open(table, recipe)
-            self._saving.adopt(None, is_saved=False)  # With no path, Save cannot replace the old fit unasked.
-            opened()
+    def _ask_about_change(
+        self, project: Project, table: Table, news: str, opened: Callable[[bool, bool], object]
+    ) -> None:
+        def settings(progress: Progress) -> Work:
+            return Work(sources := Sources(table), reused_recipe(project, sources, progress)[0])
 
-        recipe = project.analysis.recipe
-        unnamed = ", but without the names" * (any(recipe.notes.cluster_names) and not recipe.start.is_given)
+        def labels(progress: Progress) -> Placed:
+            sources = Sources(table)
+            files = Relocation(project.data, project.inputs, sources, progress)
+            return place_rows(apply_to(project_rule(project), sources, files, progress))
+
+        recipe, job = project.analysis.recipe, self._opening.job
+        unnamed = ", but without the names" if any(recipe.cluster_names) and not recipe.start.is_given else ""
         detail = f"Refit finds new clusters with the saved settings{unnamed}. The saved project stays as it is."
-        answers = {REFIT: refit}
+        answers = {REFIT: lambda: job.start(settings, lambda work: self._opening.show(work) and opened(False, False))}
         if project.analysis.fit:
             detail = f"The saved fit labels these rows with the clusters as they were. {detail}"
-            answers = {APPLY: lambda: self._apply(project, table), **answers}
+            answers = {APPLY: lambda: job.start(labels, self._show_applied), **answers}
         self._ask("The data has changed", news, detail, answers)
 
-    def _apply(self, project: "Project", table: Table) -> None:
-        from stepmeans.analysis.fit.applying import apply_rule
-        from stepmeans.files.project.project import project_rule
-        from stepmeans.plots.new_rows_map import place_rows
-        from stepmeans.views.panels.validate.applied_view import AppliedDialog
-
-        Job(self._workbench.jobs, "Labeling").start(
-            lambda progress: place_rows(apply_rule(project_rule(project), table, progress)),
-            lambda placed: AppliedDialog(self._workbench, placed).open(),
-        )
-
     def _ask(self, title: str, headline: str, detail: str, answers: Mapping[str, Callable[[], object]]) -> None:
-        question = Question(self._workbench.window, title, headline, detail, list(answers))
+        question = Question(self._files.window, title, headline, detail, list(answers))
         question.accepted.connect(lambda: answers[question.answer]())
         question.open()

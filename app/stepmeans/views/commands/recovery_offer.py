@@ -4,50 +4,44 @@ from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QBoxLayout
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
+from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
+from stepmeans.model.project_file import ProjectFile
 from stepmeans.model.recovery import Recovery
+from stepmeans.views.commands.opening import Opening
 from stepmeans.views.commands.project_opening import ProjectOpening
-from stepmeans.views.commands.saving import Saving
-from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import Banner, button
 
 _EVERY_MS = 500
 
 
 class RecoveryOffer(QObject):
-    def __init__(self, workbench: Workbench, saving: Saving, opening: ProjectOpening) -> None:
-        super().__init__(workbench)
-        self._workbench, self._saving, self._opening = workbench, saving, opening
+    def __init__(self, document: Document, project: ProjectFile, opening: Opening, projects: ProjectOpening) -> None:
+        super().__init__(document)
+        self._document, self._project, self._opening, self._projects = document, project, opening, projects
         self.recovery = Recovery()
         self.timer = QTimer(self, singleShot=True, interval=_EVERY_MS)
         self.timer.timeout.connect(self._keep)
-        for signal in saving.changed, workbench.document.fit_changed:
+        for signal in project.changed, document.fit_changed:
             signal.connect(lambda: self.timer.isActive() or self.timer.start())
-        workbench.closing.connect(self._close)
 
         self.recover_button = button("Recover", self._recover, "primary")
         self.discard_button = button("Discard", lambda: self._settle(self._abandoned[0]))
         self.banner = Banner(self.recover_button, self.discard_button, role="hint")
-        layout = (workbench.window.centralWidget() or self.banner).layout()
-        assert isinstance(layout, QBoxLayout)
-        layout.insertWidget(0, self.banner)
         self._abandoned = self.recovery.abandoned()
-        self._describing = Job(workbench.jobs)
+        self._describing = Job(document.jobs)
         self._offer()
 
     def _keep(self) -> None:
-        document = self._workbench.document
-        if document.table and self._saving.is_modified:
-            baseline = document.baseline.recipe if document.baseline else None
-            self.recovery.keep(document.table, document.portable_recipe, baseline)
+        if self._project.is_modified:
+            self.recovery.keep(self._document.work(None), self._project.path)
         else:
             self.recovery.remove(self.recovery.path)
 
-    def _close(self) -> None:
+    def close(self) -> None:
         self.timer.stop()
         self.recovery.close()
 
@@ -59,8 +53,8 @@ class RecoveryOffer(QObject):
 
     def _recover(self) -> None:
         path = self._abandoned[0]
-        if self._workbench.may_discard():
-            self._opening.open(path, lambda: self._settle(path))
+        if self._opening.may_discard():
+            self._projects.open(path, lambda: self._settle(path))
 
     def _settle(self, path: Path) -> None:
         self._keep()  # First, so that recovered work is on disk at every moment.

@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.columns import key_column
 from stepmeans.core.errors import Refusal
+from stepmeans.data.keys import naming_column
 from stepmeans.data.words import count
 from stepmeans.files.export.labels import MOST_SCORES
 from stepmeans.files.write.tables import SHEET_ROWS, check_table_target, csv_marks, suggested_suffix
 from stepmeans.model.tooltips import tip
-from stepmeans.views.dialogs.file_names import KINDS, WRITTEN_TABLES, filters, named_after
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.controls import Banner, Choice
 from stepmeans.views.widgets.dialog import FormDialog
+from stepmeans.views.widgets.file_names import KINDS, WRITTEN_TABLES, filters, named_after
 from stepmeans.views.widgets.text import Line
 
 Write = Callable[[Path, str | None, bool, bool], object]
@@ -25,21 +25,23 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 
 
 class ExportDialog(FormDialog):
-    def __init__(self, workbench: Workbench, fit: Fit, notice: str, write: Write) -> None:
+    def __init__(self, files: FileChooser, fit: Fit, inputs: list[Path], notice: str, write: Write) -> None:
         table = fit.table
         unlabeled = table.row_count - len(fit.rows)
         left_out = f" The {unlabeled:,} left out will have a reason in place of a cluster." if unlabeled else ""
         introduction = f"{count(table.row_count, 'row')}, each in its place and as it was written.{left_out}"
-        super().__init__(workbench.window, "Export labels", introduction, "Export…")
-        self._workbench, self._table, self._write = workbench, table, write
+        super().__init__(files.window, "Export labels", introduction, "Export…")
+        self._files, self._inputs, self._table, self._write = files, inputs, table, write
 
         self.format = Choice("Format", [(f"{KINDS[suffix]} ({suffix})", suffix) for suffix in WRITTEN_TABLES])
         self.format.set_value(suggested_suffix(table))
         self.columns = Choice("Columns", [("All, with cluster and distance", False), ("A key and the cluster", True)])
         self.key = Choice("Key", [(name, name) for name in table.names])
-        self.key.set_value((key_column(table, fit.recipe) or table.columns[0]).name)
+        self.key.set_value((naming_column(table, fit.recipe.key) or table.columns[0]).name)
         components = min(MOST_SCORES, len(fit.components.loadings))
-        self.scores = QCheckBox(f"Add principal component &scores (PC1{f' to PC{components}' * (components > 1)})")
+        self.scores = QCheckBox(
+            f"Add principal component &scores (PC1{f' to PC{components}' if components > 1 else ''})"
+        )
         self.verbatim = QCheckBox("&Verbatim: no apostrophe before text such as =A1")
         self.verbatim.setToolTip(tip("Without the apostrophe, a spreadsheet runs such text as a formula."))
         self._remark = Line(role="muted")
@@ -61,11 +63,11 @@ class ExportDialog(FormDialog):
     def accept(self) -> None:
         """The dialog stays until a usable file is named, so that a refusal loses none of the choices."""
         name = named_after(self._table.name, f" labels{self.format.value}")
-        self._workbench.ask_path("Export labels", filters(self.format.value), self._export_to, name, self)
+        self._files.ask("Export labels", filters(self.format.value), self._export_to, name, self)
 
     def _export_to(self, path: Path) -> None:
         try:
-            check_table_target(path, [self._table.path], self._table.row_count)
+            check_table_target(path, self._inputs, self._table.row_count)
         except Refusal as refusal:
             self.problem.say(str(refusal))
             return

@@ -2,9 +2,12 @@
 
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
-from stepmeans.analysis.recipe.columns import column_names, find_ratio, is_category, numeric_names, without_ratio
-from stepmeans.analysis.recipe.recipe import Feature, Limit, Ratio, check_multiplier
+from stepmeans.analysis.recipe.defaults import is_category
+from stepmeans.analysis.recipe.parts import Limit
+from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.core.errors import Refusal
+from stepmeans.data.settings.setting import check_settings
+from stepmeans.data.steps.formula import Formula
 from stepmeans.data.words import count
 from stepmeans.model.document import Document
 from stepmeans.views.widgets.controls import Choice, button, check_box, read_number
@@ -20,12 +23,12 @@ class FeatureDialog(FormDialog):
         super().__init__(parent, f"Feature: {name}", order)
         self._document, self._name = document, name
         table, recipe = document.table, document.recipe
-        feature, derived = recipe.feature(name), find_ratio(recipe.ratios, name) is not None
-        self._numeric = table is not None and name in numeric_names(table, recipe.ratios)
+        feature, derived = recipe.feature(name), any(formula.name == name for formula in recipe.formulas)
+        self._numeric = table is not None and name in table.numeric_names
 
         self.reason = QLineEdit(feature.reason, placeholderText="Why this multiplier? The report quotes it.")
         self.category = check_box("Its values are codes, not amounts", feature.category or not self._numeric)
-        self.category.setEnabled(self._numeric and not derived)
+        self.category.setEnabled(self._numeric)
         self.fill = Choice("Gaps")
         self.floor = QLineEdit(_text(feature.floor), placeholderText="A value, or a percentile such as 1%")
         self.cap = QLineEdit(_text(feature.cap), placeholderText="A value, or a percentile such as 99%")
@@ -60,7 +63,8 @@ class FeatureDialog(FormDialog):
             field.setEnabled(amounts)
 
     def _remove(self) -> None:
-        self._document.edit(without_ratio(self._document.recipe, self._name), f"removing {self._name}")
+        kept = tuple(formula for formula in self._document.recipe.formulas if formula.name != self._name)
+        self._document.change_steps(f"removing {self._name}", formulas=kept)
         self.reject()
 
 
@@ -68,7 +72,7 @@ class RatioDialog(FormDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Add a ratio column", "A row whose denominator is zero gets a gap.", "Add")
         self._document = document
-        options = [(name, name) for name in numeric_names(document.table, ())] if document.table else []
+        options = [(name, name) for name in document.table.numeric_names] if document.table else []
         self.numerator, self.denominator = Choice("Numerator", options), Choice("Denominator", options)
         self.numerator.set_value(None)
         self.denominator.set_value(document.recipe.row_weight)
@@ -84,10 +88,9 @@ class RatioDialog(FormDialog):
         if above is None or below is None:
             raise Refusal("Choose a numerator and a denominator.")
         name = self.name.text().strip() or f"{above} per {below}"
-        if name in column_names(table, recipe.ratios):
+        if name in table.names:
             raise Refusal(f"There already is a column “{name}”. Give the ratio another name.")
-        recipe = recipe.but(ratios=(*recipe.ratios, Ratio(name, above, below)))
-        self._document.edit(recipe.with_feature(name, enabled=True), f"adding {name}")
+        self._document.change_steps(f"adding {name}", formulas=(*recipe.formulas, Formula.ratio(name, above, below)))
 
 
 class ManyDialog(FormDialog):
@@ -112,7 +115,7 @@ class ManyDialog(FormDialog):
         changes: dict[str, object] = {} if self.switch.value is None else {"enabled": self.switch.value}
         if self.multiplier.text().strip():
             changes["multiplier"] = multiplier = read_number(self.multiplier.text())
-            check_multiplier(next(iter(self._names), ""), multiplier)
+            check_settings(Feature("", multiplier=multiplier))
         if reason := self.reason.text().strip():
             changes["reason"] = reason
         table, recipe = self._document.table, self._document.recipe
@@ -120,14 +123,14 @@ class ManyDialog(FormDialog):
         features |= {name: features.get(name, Feature(name, enabled=False)).but(**changes) for name in self._names}
         if table and self.log.value is not None:
             chosen = [features[name] for name in self._names if features[name].enabled]
-            features |= {f.name: f.but(log=self.log.value) for f in chosen if not is_category(table, recipe.ratios, f)}
+            features |= {f.name: f.but(log=self.log.value) for f in chosen if not is_category(table, f)}
         self._document.edit(
             recipe.but(features=tuple(features.values())), f"setting {count(len(self._names), 'feature')}"
         )
 
 
 def _text(limit: Limit | None) -> str:
-    return "" if limit is None else f"{limit.value:.15g}{'%' * limit.percentile}"
+    return "" if limit is None else f"{limit.value:.15g}{'%' if limit.percentile else ''}"
 
 
 def _limit(text: str) -> Limit | None:

@@ -7,14 +7,14 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.table import Column, Table
 from stepmeans.data.words import count
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.preview import Preview, Previewer
-from stepmeans.model.data_series import Lazy
-from stepmeans.model.grid import Series
+from stepmeans.model.data_columns import Lazy
 from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.dialogs.import_options import DECIMALS, ImportOptions
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row
@@ -101,10 +101,10 @@ class ImportDialog(FormDialog):
         self.options.show_preview(preview)
 
         table = preview.table
-        if table is None or not self.table.grid.series:
+        if table is None or not self.table.grid.columns:
             self.pages.show_page(_AS_READ if table else _AS_WRITTEN)
         self.pages.buttons[_AS_WRITTEN].setVisible(preview.format != "parquet")
-        self.table.show_series(_series(table) if table else [])
+        self.table.show_columns(_series(table) if table else [])
         self.lines.setPlainText("\n".join(f"{number:>3}  {line}" for number, line in enumerate(preview.lines, 1)))
         self.notes.setPlainText("\n".join(table.notes) if table else "")
         self.notes.setVisible(table is not None)
@@ -112,7 +112,7 @@ class ImportDialog(FormDialog):
 
     def _select_column(self, index: QModelIndex) -> None:
         if index.column():
-            self.options.select_column(self.table.grid.series[index.column()].title)
+            self.options.select_column(self.table.grid.columns[index.column()].title)
 
 
 def _summary(table: Table) -> str:
@@ -121,7 +121,7 @@ def _summary(table: Table) -> str:
     return f"{rows}. Of {count(len(table.columns), 'column')}, {features:,} will start as features."
 
 
-def _series(table: Table) -> list[Series]:
+def _series(table: Table) -> list[ResultColumn]:
     """The first line says what each column is taken for."""
     lines = range(-1, min(table.row_count, _SHOWN_ROWS))
 
@@ -135,9 +135,9 @@ def _series(table: Table) -> list[Series]:
 
     places = Lazy(lines, lambda row: "" if row < 0 else table.not_data.get(row, f"{row + 1:,}"))
     return [
-        Series("Row", places, written_numbers=True),
+        ResultColumn("Row", places, written_numbers=True),
         *(
-            Series(
+            ResultColumn(
                 c.name,
                 Lazy(lines, partial(shown, c)),
                 strong={0},

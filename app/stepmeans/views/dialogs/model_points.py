@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from stepmeans.analysis.model_points.assessment import check_tolerance
-from stepmeans.analysis.model_points.points import settings_of
-from stepmeans.analysis.model_points.quantities import feature_columns
+from stepmeans.analysis.model_points.points import point_settings
+from stepmeans.analysis.recipe.quantities import feature_columns
+from stepmeans.data.settings.setting import check_settings
 from stepmeans.model.document import Document
 from stepmeans.views.widgets.controls import STRETCH, Choice, column, read_number, row
 from stepmeans.views.widgets.dialog import FormDialog
@@ -38,8 +38,8 @@ class SettingsDialog(FormDialog):
         super().__init__(parent, "Model point settings")
         assert document.table is not None
         self._document, recipe, columns = document, document.recipe, document.table.columns
-        settings, names = settings_of(recipe), [each.name for each in columns if each.kind != "empty"]
-        self._features = feature_columns(recipe)
+        settings, names = point_settings(recipe), [each.name for each in columns if each.kind != "empty"]
+        self._features = feature_columns(document.table, recipe)
 
         self.factors = Choice("Scale factors", [("Calibrated to totals", True), ("Plain row counts", False)])
         self.factors.set_value(settings.calibrate)
@@ -47,7 +47,7 @@ class SettingsDialog(FormDialog):
         self.pick = Choice("Rows", picks)
         self.pick.set_value(settings.nearest)
         self.key = Choice("Key", [("Automatic", None), *((name, name) for name in names)])
-        self.key.set_value(recipe.notes.key)
+        self.key.set_value(recipe.key)
         self.tolerance = QLineEdit(f"{100 * settings.tolerance:.10g}", alignment=Qt.AlignmentFlag.AlignRight)
         self.tolerance.setAccessibleName("Tolerance, in percent")
         self.tolerance.setFixedWidth(72)
@@ -66,9 +66,8 @@ class SettingsDialog(FormDialog):
 
     def apply(self) -> None:
         tolerance = read_number(self.tolerance.text().strip().removesuffix("%")) / 100
-        check_tolerance(tolerance)
         recipe, totals = self._document.recipe, self.totals.ticked
-        settings = settings_of(recipe)
+        settings = point_settings(recipe)
         # Left as they were, the totals go on following the features.
         follows = settings.totals is None and set(totals) == set(self._features)
         settings = settings.but(
@@ -78,7 +77,8 @@ class SettingsDialog(FormDialog):
             segments=_in_order(self.segments.ticked, settings.segments),
             tolerance=tolerance,
         )
-        self._document.edit(recipe.with_notes(model_points=settings, key=self.key.value), "the model point settings")
+        check_settings(settings)
+        self._document.change("the model point settings", model_points=settings, key=self.key.value)
 
 
 def _in_order(ticked: tuple[str, ...], before: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,14 +1,13 @@
 """The Components tab: how much each principal component holds, and what it is made of."""
 
-import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
+from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.results.fit_tables import loading_table, variance_table
 from stepmeans.core.pca import Components
-from stepmeans.data.words import percent
-from stepmeans.model.grid import Series, aligned
 from stepmeans.model.jobs import Job
+from stepmeans.model.playback import Playback
 from stepmeans.plots.scree import ScreePlot
-from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import STRETCH, column, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
@@ -16,10 +15,10 @@ from stepmeans.views.widgets.text import label
 
 
 class ComponentsTab(Panel):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench.document.fit_changed, workbench.playback.multiplied_changed)
-        self._document, self._playback = workbench.document, workbench.playback
-        self._working = Job(workbench.jobs)
+    def __init__(self, playback: Playback) -> None:
+        super().__init__(playback.document.fit_changed, playback.multiplied_changed)
+        self._document, self._playback = playback.document, playback
+        self._working = Job(playback.document.jobs)
         self.multiplied = QCheckBox("With multipliers")
         self.multiplied.setToolTip("The geometry that k-means sees. The map follows this switch.")
         self.scree, self.variances, self.loadings = ScreePlot(), TableView("Variances"), TableView("Loadings")
@@ -41,29 +40,15 @@ class ComponentsTab(Panel):
         if fit is None:
             self._working.cancel()
             self.scree.plotItem.clear()
-            self.variances.show_series([])
-            self.loadings.show_series([])
+            self.variances.show_columns([])
+            self.loadings.show_columns([])
             return
         self._working.start(
             lambda _: fit.components if multiplied else fit.unmultiplied_components,
-            lambda components: self._show(fit.space.coordinate_labels, components),
+            lambda components: self._show(fit, components),
         )
 
-    def _show(self, names: list[str], components: Components) -> None:
-        titles = [f"PC{place + 1}" for place in range(len(components.variances))]
-        text = aligned([components.variances.sum()])
-        error = "The reconstruction error: the variance left out when only the components up to this one are kept"
+    def _show(self, fit: Fit, components: Components) -> None:
         self.scree.show_components(components)
-        self.variances.show_series(
-            [
-                Series("", titles),
-                Series("Variance", components.variances, text),
-                Series("Share", components.shares, percent),
-                Series("Cumulative", np.cumsum(components.shares).round(14), percent),
-                Series("Error", components.reconstruction_errors, text, tip=error),
-            ]
-        )
-        columns = zip(titles, components.loadings, strict=True)
-        self.loadings.show_series(
-            [Series("Feature", names), *(Series(t, v, "{:z.3f}".format, (-1, 1)) for t, v in columns)]
-        )
+        self.variances.show_result(variance_table(components))
+        self.loadings.show_result(loading_table(fit, components))

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from stepmeans.analysis.recipe.columns import key_column
 from stepmeans.core.arrays import Indices
+from stepmeans.data.keys import naming_column
 from stepmeans.data.row_order import find_rows, order_by_column, order_by_numbers
-from stepmeans.model.data_series import by_row, data_series
+from stepmeans.model.data_columns import by_row, data_columns
 from stepmeans.model.jobs import Job
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.model.playback import Playback
 from stepmeans.views.widgets.controls import button, column, named, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
@@ -20,13 +20,16 @@ from stepmeans.views.widgets.text import Line
 
 
 class DataTab(Panel):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench.playback.frame_changed)
-        self._document, self._playback = workbench.document, workbench.playback
+    def __init__(self, playback: Playback) -> None:
+        super().__init__(playback.frame_changed, playback.document.columns_changed)
+        self._document, self._playback = playback.document, playback
         self._order: Indices | None = None
         self._sorted: tuple[int, bool] | None = None
         self._found: tuple[str, Indices] | None = None
-        self._sorting, self._searching = Job(workbench.jobs, "Sorting"), Job(workbench.jobs, "Searching")
+        self._sorting, self._searching = (
+            Job(playback.document.jobs, "Sorting"),
+            Job(playback.document.jobs, "Searching"),
+        )
         self.search = named(QLineEdit(placeholderText="Find a key or any text"), "Find a row")
         self.result = Line(role="muted")
         self.table = TableView("Data")
@@ -46,7 +49,7 @@ class DataTab(Panel):
 
     def refresh(self) -> None:
         if table := self._document.table:
-            self.table.show_series(data_series(table, self._playback.frame, self._order))
+            self.table.show_columns(data_columns(table, self._playback.frame, self._order))
             header = self.table.horizontalHeader()
             place, descending = self._sorted or (-1, False)
             header.setSortIndicator(place, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder)
@@ -71,10 +74,10 @@ class DataTab(Panel):
         self._searching.cancel()
         self._order = self._sorted = self._found = None
         self.result.clear()
-        self.table.show_series([])
+        self.table.show_columns([])
 
     def _sort(self, place: int) -> None:
-        table, frame, series = self._document.table, self._playback.frame, self.table.grid.series
+        table, frame, series = self._document.table, self._playback.frame, self.table.grid.columns
         if table is None:
             return
         descending, among_cells = self._sorted == (place, False), place - len(series) + len(table.columns)
@@ -86,7 +89,7 @@ class DataTab(Panel):
         elif place == 1:
             order = lambda: order_by_numbers(by_row(frame, frame.labels.astype(float)), descending)  # noqa: E731
         else:
-            order = partial(order_by_numbers, data_series(table, frame, None)[place].values, descending)
+            order = partial(order_by_numbers, data_columns(table, frame, None)[place].values, descending)
 
         def show(rows: Indices) -> None:
             self._order, self._sorted = rows, (place, descending)
@@ -100,7 +103,7 @@ class DataTab(Panel):
         if self._found and self._found[0] == text:
             self._show_next(text, self._found[1])
         elif table and text.strip():
-            key = key_column(table, self._document.recipe)
+            key = naming_column(table, self._document.recipe.key)
             self._searching.start(partial(find_rows, table, key, text), partial(self._show_next, text))
 
     def _show_next(self, text: str, rows: Indices) -> None:
@@ -110,5 +113,5 @@ class DataTab(Panel):
             self.result.setText("No row matches")
             return
         place = int(np.searchsorted(rows, selected, "right")) % len(rows) if again and selected is not None else 0
-        self.result.setText(f"Match {place + 1:,} of {len(rows):,}" + ", Enter for the next" * (len(rows) > 1))
+        self.result.setText(f"Match {place + 1:,} of {len(rows):,}" + (", Enter for the next" if len(rows) > 1 else ""))
         self._document.select(int(rows[place]))

@@ -1,107 +1,201 @@
-"""Puts the panels, menus and toolbar into the window. This is the only module that knows them all."""
+"""Puts the models, commands and panels together. This is the only module that knows them all."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
+from stepmeans.data.words import quoted
+from stepmeans.model.document import Document
+from stepmeans.model.exports import Exports
+from stepmeans.model.k_scores import KScores
+from stepmeans.model.notices import Notices
+from stepmeans.model.placement import Placement
+from stepmeans.model.playback import Playback
+from stepmeans.model.project_file import ProjectFile
+from stepmeans.model.stability_watch import StabilityWatch
+from stepmeans.plots.new_rows_map import Placed
 from stepmeans.views.commands.exporting import Exporting
+from stepmeans.views.commands.model_points import PointActions
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.commands.plot_menu import PlotMenu
+from stepmeans.views.commands.project_opening import ProjectOpening
+from stepmeans.views.commands.recent_menu import RecentMenu
+from stepmeans.views.commands.recovery_offer import RecoveryOffer
+from stepmeans.views.commands.saving import Saving
+from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.panels.clusters.tab import ClustersTab
 from stepmeans.views.panels.components_tab import ComponentsTab
 from stepmeans.views.panels.data_tab import DataTab
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.panels.map.map_tab import MapTab
+from stepmeans.views.panels.model_points.tab import ModelPointsTab
 from stepmeans.views.panels.side.side_panel import SidePanel
-from stepmeans.views.shell import choose_k, clusters, compare, handover, help, model_points, view_menu
+from stepmeans.views.panels.validate.applied_view import AppliedDialog
+from stepmeans.views.panels.validate.baseline import BaselinePage
+from stepmeans.views.panels.validate.choose_k import ChooseKTab
+from stepmeans.views.panels.validate.holdout_page import HoldoutPage
+from stepmeans.views.panels.validate.new_rows_page import NewRowsPage
+from stepmeans.views.panels.validate.restarts import RestartsPage
+from stepmeans.views.panels.validate.sensitivity import SensitivityPage
+from stepmeans.views.shell import help, view_menu
 from stepmeans.views.shell.main_window import MainWindow
 from stepmeans.views.shell.shortcuts import ShortcutsFirst
 from stepmeans.views.shell.status import Status
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.shell.tab_set import TabSet
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import button, column, holding, rule
-from stepmeans.views.widgets.style import set_icon
-
-Keys = QKeySequence.StandardKey
+from stepmeans.views.widgets.panel import Pages
 
 
-def furnish(window: MainWindow) -> Workbench:
-    workbench = Workbench(window)
-    _add_file_and_edit_actions(workbench)
-    exporting = Exporting(workbench)
-    features, settings = FeatureList(workbench), Settings(workbench)
-    map_tab = MapTab(workbench)
-    workbench.add_tab("Map", lambda: map_tab)
-    workbench.show_tab("Map")
-    clusters.install(workbench)
-    choose_k.install(workbench)
-    compare.install(workbench)
-    workbench.add_tab("Components", partial(ComponentsTab, workbench))
-    workbench.add_tab("Data", partial(DataTab, workbench))
-    handover.install(workbench)
-    model_points.install(workbench)
-    help.install(workbench)
-    Status(workbench)
-    ShortcutsFirst(workbench)
-    _fill_toolbar(workbench, exporting)
-    side = SidePanel(workbench)
-    splitter = _split(workbench, holding(column((features, 1), rule(), settings, spacing=0)), side)
-    view_menu.install(workbench, [features, settings, workbench.tabs, side])
+class Workbench:
+    def __init__(self, window: MainWindow) -> None:
+        self.window, self.jobs = window, window.jobs
+        self.document = document = Document(window.jobs, window)
+        self.notices = notices = Notices(window)
+        self.playback = Playback(document)
+        self.placement = Placement(document, self.playback)
+        self.scores = KScores(document)
+        self.project = ProjectFile(document, notices)
+        self.exports = Exports(document, notices)
+        StabilityWatch(document)
 
-    def show_table() -> None:
-        window.banner.hide()
-        window.statusBar().clearMessage()
-        window.pages.setCurrentWidget(splitter)
-        workbench.go_to_tab("Map")
+        self.actions = actions = Actions(window.menus, document)
+        self.files = files = FileChooser(window)
+        self.saving = Saving(document, self.project, files, actions)
+        self.opening = Opening(document, self.project, notices, files, lambda: self.saving.may_discard())
+        self.projects = ProjectOpening(self.opening, self.project, notices, files, self._show_applied)
+        self.exporting = Exporting(self.playback, self.exports, self.project, notices, files)
+        self.points = PointActions(document, self.opening, files, actions, lambda: actions.show_tab("Model points"))
+        self.open_path = self.projects.open_path
+        self.opening.connect_to(actions)
+        self.exporting.connect_to(actions)
+        PlotMenu(self.exports, notices, files, actions)
 
-    workbench.document.table_changed.connect(show_table)
-    return workbench
+        self._add_panels()
+        self._connect_actions()
+        self._connect_frame()
+        self._fill_toolbar()
+
+    def _add_panels(self) -> None:
+        document, playback, actions = self.document, self.playback, self.actions
+        features, settings = FeatureList(playback, actions), Settings(self.placement, playback, self.files, actions)
+        map_tab, side = MapTab(playback, self.placement, actions), SidePanel(playback, actions)
+        builders: dict[str, Callable[[], QWidget]] = {
+            "Map": lambda: map_tab,
+            "Clusters": partial(ClustersTab, document),
+            "Choose k": partial(ChooseKTab, self.scores),
+            "Compare": lambda: Pages(
+                {
+                    "Baseline": BaselinePage(playback, actions),
+                    "Sensitivity": SensitivityPage(document),
+                    "Restarts": RestartsPage(self.placement, actions),
+                }
+            ),
+            "Components": partial(ComponentsTab, playback),
+            "Data": partial(DataTab, playback),
+            "New data": lambda: Pages(
+                {
+                    "Another file": NewRowsPage(document, self.exports, self.opening, self.files),
+                    "Holdout": HoldoutPage(document),
+                }
+            ),
+            "Model points": partial(ModelPointsTab, document, self.points, actions),
+        }
+        self.tabs = TabSet(builders, actions)
+        self.tabs.show_tab("Map")
+        settings.placing.connect(lambda: self.tabs.show_tab("Map"))
+        self.opening.lesson_opened.connect(map_tab.lesson.say)
+        self.opening.lesson_opened.connect(playback.begin_at_first_step)
+        self._splitter = self._split(holding(column((features, 1), rule(), settings, spacing=0)), side)
+        view_menu.install(actions, self.tabs, [features, settings, self.tabs, side])
+
+    def _connect_actions(self) -> None:
+        document, actions, tabs, stack = self.document, self.actions, self.tabs, self.document.undo_stack
+        actions.on("open", self.projects.choose)
+        actions.on("quit", self.window.close)
+        actions.on("find", lambda: tabs.go_to("Data"))
+        actions.on("pin", lambda: document.when_current(document.set_baseline))
+        actions.on("pin-equal", lambda: document.when_current(document.pin_equal_multipliers))
+        actions.on("unpin", lambda: document.set_baseline(None))
+        actions.on("stability", lambda: tabs.go_to("Clusters").show_page("Stability"))
+        actions.on("score-k", lambda: tabs.go_to("Choose k").score())
+        actions.on("holdout", lambda: tabs.go_to("New data").show_page("Holdout"))
+        actions.on("apply", lambda: tabs.go_to("New data").show_page("Another file").choose())
+        for name, step, enabled, text in (
+            ("undo", stack.undo, stack.canUndoChanged, stack.undoTextChanged),
+            ("redo", stack.redo, stack.canRedoChanged, stack.redoTextChanged),
+        ):
+            action = actions.on(name, step)
+            action.setEnabled(False)
+            enabled.connect(action.setEnabled)
+            text.connect(partial(_name_the_edit, action))
+        self.window.closing.connect(lambda: stack.blockSignals(True))  # A stack that is deleted announces changes.
+        help.install(self.window, actions, self.opening.open_lesson)
+        ShortcutsFirst(self.window, actions)
+
+    def _connect_frame(self) -> None:
+        window, document = self.window, self.document
+        self.notices.said.connect(window.banner.hide)
+        self.notices.said.connect(lambda text: window.statusBar().showMessage(text, 12_000))
+        self.notices.warned.connect(window.banner.say)
+        document.names_dropped.connect(
+            lambda names: self.notices.say(
+                f"The clusters changed, so {quoted(names)} came off. A name returns with its cluster."
+            )
+        )
+        document.table_changed.connect(self._show_table)
+        self.project.changed.connect(self._show_title)
+        window.may_close = lambda: self.saving.may_close(self.exports)
+        Status(window.statusBar(), document, self.actions)
+        recent = RecentMenu(self.actions.menus["recent"], self.project, self.open_path)
+        recent.changed.connect(window.welcome.set_recent)
+        recent.announce()
+        offer = RecoveryOffer(document, self.project, self.opening, self.projects)
+        window.body.insertWidget(0, offer.banner)
+        window.closing.connect(offer.close)
+
+    def _fill_toolbar(self) -> None:
+        toolbar, gap, labels = self.window.toolbar, QWidget(), self.actions["export-labels"]
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.addActions([self.actions[name] for name in ("open", "save", "undo", "redo")])
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        toolbar.addWidget(gap)
+        export = button("Export labels…", labels.trigger, "primary")
+        export.setToolTip(labels.toolTip())
+        toolbar.addWidget(export).setEnabled(False)
+        labels.enabledChanged.connect(toolbar.actions()[-1].setEnabled)
+
+    def _split(self, left: QWidget, right: QWidget) -> QSplitter:
+        splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for part, stretch in (left, 0), (self.tabs, 1), (right, 0):
+            splitter.addWidget(part)
+            splitter.setStretchFactor(splitter.count() - 1, stretch)
+        unit = left.fontMetrics().horizontalAdvance("0")
+        splitter.setSizes([40 * unit, 80 * unit, 45 * unit])
+        if isinstance(saved := QSettings().value("panels"), QByteArray):
+            splitter.restoreState(saved)
+        self.window.closing.connect(lambda: QSettings().setValue("panels", splitter.saveState()))
+        self.window.pages.addWidget(splitter)
+        return splitter
+
+    def _show_table(self) -> None:
+        self.window.banner.hide()
+        self.window.statusBar().clearMessage()
+        self.window.pages.setCurrentWidget(self._splitter)
+        self.tabs.go_to("Map")
+
+    def _show_title(self) -> None:
+        if table := self.document.table:
+            self.window.setWindowTitle(f"{(self.project.path or table).name.replace('[*]', '')}[*] – Stepmeans")
+        self.window.setWindowModified(self.project.is_modified)
+
+    def _show_applied(self, placed: Placed) -> None:
+        AppliedDialog(self.jobs, self.exports, self.files, placed).open()
 
 
-def _add_file_and_edit_actions(workbench: Workbench) -> None:
-    add, opening, stack = workbench.add_action, workbench.opening, workbench.document.undo_stack
-    add("File/open", "&Open…", opening.choose, Keys.Open, "open", needs="")
-    add("File/open", "Open with o&ptions…", opening.choose_with_options, needs="")
-    add("File/open", "Read this table &differently…", opening.read_again, needs="table")
-    add("File/open", "Open the synthetic sa&mple", opening.open_sample, needs="")
-    add("File/quit", "&Quit", workbench.window.close, "Ctrl+Q", needs="")
-    redo_keys = dict.fromkeys([*QKeySequence.keyBindings(Keys.Redo), QKeySequence("Ctrl+Y")])  # Excel's, everywhere.
-    for name, create, keys in (
-        ("Undo", stack.createUndoAction, QKeySequence.keyBindings(Keys.Undo)),
-        ("Redo", stack.createRedoAction, list(redo_keys)),
-    ):
-        action = workbench.actions[name] = create(workbench, f"&{name}")
-        action.setObjectName(name)
-        action.setIconText(name)
-        action.setToolTip(name)
-        action.setShortcuts(keys)
-        action.setIconVisibleInMenu(False)
-        set_icon(action, name.lower())
-        workbench.place_action("Edit/undo", action)
-    add("Edit/copy", "&Paste a table", opening.paste, Keys.Paste, needs="")
-    add("Edit/copy", "Fi&nd a row…", lambda: workbench.go_to_tab("Data"), Keys.Find, needs="table")
-
-
-def _fill_toolbar(workbench: Workbench, exporting: Exporting) -> None:
-    toolbar, gap = workbench.window.toolbar, QWidget()
-    toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    toolbar.addActions([workbench.actions[name] for name in ("Open", "Save", "Undo", "Redo")])
-    gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    toolbar.addWidget(gap)
-    export = button("Export labels…", exporting.ask_labels, "primary")
-    export.setToolTip(exporting.action.toolTip())
-    toolbar.addWidget(export).setEnabled(False)
-    exporting.action.enabledChanged.connect(toolbar.actions()[-1].setEnabled)
-
-
-def _split(workbench: Workbench, left: QWidget, right: QWidget) -> QSplitter:
-    splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-    for part, stretch in (left, 0), (workbench.tabs, 1), (right, 0):
-        splitter.addWidget(part)
-        splitter.setStretchFactor(splitter.count() - 1, stretch)
-    unit = left.fontMetrics().horizontalAdvance("0")
-    splitter.setSizes([40 * unit, 80 * unit, 45 * unit])
-    if isinstance(saved := QSettings().value("panels"), QByteArray):
-        splitter.restoreState(saved)
-    workbench.closing.connect(lambda: QSettings().setValue("panels", splitter.saveState()))
-    workbench.window.pages.addWidget(splitter)
-    return splitter
+def _name_the_edit(action: QAction, edit: str) -> None:
+    action.setText(f"&{action.objectName()} {edit}".strip())

@@ -1,16 +1,17 @@
 """The Help menu."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QTextCursor
+from PySide6.QtGui import QKeySequence, QTextCursor
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
 
-from stepmeans import __version__
+from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.bundled import manual_page
-from stepmeans.model.grid import Series
-from stepmeans.model.lessons import LESSONS
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.model.lessons import LESSONS, Lesson
+from stepmeans.version import RELEASE
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, named, row
 from stepmeans.views.widgets.table_view import TableView
 
@@ -24,15 +25,12 @@ _LOCAL_KEYS = (
 )
 
 
-def install(workbench: Workbench) -> None:
-    window = workbench.window
-    lessons = window.menus["Help"].addMenu("&Lessons")
-    workbench.place_action("Help/lessons", lessons.menuAction())
+def install(window: QWidget, actions: Actions, open_lesson: Callable[[Lesson], object]) -> None:
     for lesson in LESSONS:
-        lessons.addAction(lesson.title, partial(workbench.opening.open_lesson, lesson))
-    workbench.add_action("Help/about", "The &method", lambda: _show(window, "The method", _method()), "F1", needs="")
-    workbench.add_action("Help/about", "&Shortcuts", lambda: _show(window, "Shortcuts", _shortcuts(window)), needs="")
-    workbench.add_action("Help/about", "&About Stepmeans", lambda: _about(window), needs="")
+        actions.menus["lessons"].addAction(lesson.title, partial(open_lesson, lesson))
+    actions.on("method", lambda: _show(window, "The method", _method()))
+    actions.on("shortcuts", lambda: _show(window, "Shortcuts", _shortcuts(actions)))
+    actions.on("about", lambda: _about(window))
 
 
 def _method() -> QWidget:
@@ -51,21 +49,18 @@ def _method() -> QWidget:
     return page
 
 
-def _shortcuts(window: QWidget) -> QWidget:
+def _shortcuts(actions: Actions) -> QWidget:
     native = QKeySequence.SequenceFormat.NativeText
-    actions = [action for menu in window.menuBar().actions() for action in menu.menu().actions()]  # type: ignore[attr-defined]
     pairs = [
-        (_name(action), action.shortcut().toString(native)) for action in actions if not action.shortcut().isEmpty()
+        (action.objectName(), action.shortcut().toString(native))
+        for action in actions
+        if not action.shortcut().isEmpty()
     ]
     names, keys = zip(*pairs, *_LOCAL_KEYS, strict=True)
     table = TableView("Shortcuts")
-    table.show_series([Series("Action", names), Series("Keys", keys)])
+    table.show_columns([ResultColumn("Action", names), ResultColumn("Keys", keys)])
     table.setMinimumWidth(440)
     return table
-
-
-def _name(action: QAction) -> str:
-    return action.objectName() or action.text().replace("&", "").rstrip("…")
 
 
 def _show(window: QWidget, title: str, content: QWidget) -> None:
@@ -78,7 +73,7 @@ def _show(window: QWidget, title: str, content: QWidget) -> None:
 
 
 def _about(window: QWidget) -> None:
-    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Stepmeans", f"Stepmeans {__version__}", parent=window)
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Stepmeans", f"Stepmeans {RELEASE}", parent=window)
     box.setIconPixmap(window.windowIcon().pixmap(64, 64))
     box.setInformativeText(
         "Exact k-means clustering for actuaries, one step at a time. It makes no network connection.\n\n"

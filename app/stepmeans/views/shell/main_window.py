@@ -1,12 +1,11 @@
 """The window's frame. It needs Qt alone, so it is on screen while the numerical libraries are still loading."""
 
-import gc
 import importlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -14,24 +13,21 @@ from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.shell.welcome import Welcome
 from stepmeans.views.widgets.controls import Banner, column, holding, icon_button
 
-if TYPE_CHECKING:
-    from stepmeans.views.shell.workbench import Workbench
-
 _WANTED = QSize(1440, 860)
-_HEAVY = (
-    "stepmeans.analysis.fit.fitting",
-    "stepmeans.analysis.fit.projection",
-    "stepmeans.files.read.tables",
-    "stepmeans.files.export.labels",
-)
+_HEAVY = ("stepmeans.library.study", "stepmeans.library.outputs", "stepmeans.analysis.fit.projection")
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    closing = Signal()
+
+    def __init__(self, furnish: "Callable[[MainWindow], Any]") -> None:
+        """`furnish` puts the panels in, once their libraries have loaded, and returns the Workbench."""
         super().__init__()
+        self._furnish = furnish
+        self.may_close: Callable[[], bool] = lambda: True
         self.jobs = Jobs(self)
-        self.workbench: Workbench | None = None
-        self._waiting: list[Callable[[Workbench], object]] = []
+        self.workbench: Any = None
+        self._waiting: list[Callable[[Any], object]] = []
         self.setWindowTitle("Stepmeans[*]")
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -47,7 +43,8 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self.when_ready)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
-        self.setCentralWidget(holding(column(self.banner, (self.pages, 1), margin=QMargins(), spacing=0)))
+        self.body = column(self.banner, (self.pages, 1), margin=QMargins(), spacing=0)
+        self.setCentralWidget(holding(self.body))
 
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
@@ -57,7 +54,7 @@ class MainWindow(QMainWindow):
         self._loading = Job(self.jobs)
         QTimer.singleShot(0, self, self._load)
 
-    def when_ready(self, use: "Callable[[Workbench], object]") -> None:
+    def when_ready(self, use: Callable[[Any], object]) -> None:
         if self.workbench:
             use(self.workbench)
         else:
@@ -74,23 +71,18 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workbench and not self.workbench.may_discard():
+        if not self.may_close():
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.jobs.close()
-        if self.workbench:
-            self.workbench.closing.emit()
+        self.closing.emit()
 
     def _load(self) -> None:
-        self._loading.start(lambda _: [importlib.import_module(name) for name in _HEAVY], lambda _: self._furnish())
+        self._loading.start(lambda _: [importlib.import_module(name) for name in _HEAVY], lambda _: self._finish())
 
-    def _furnish(self) -> None:
-        from stepmeans.views.shell.assembly import furnish
-
-        self.workbench = furnish(self)
-        if not gc.isenabled():
-            gc.freeze()  # All this lives as long as the window, and would only slow each collection.
+    def _finish(self) -> None:
+        self.workbench = self._furnish(self)
         while self._waiting:
             self._waiting.pop(0)(self.workbench)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 
 Keys = QKeySequence.StandardKey
 
@@ -12,9 +12,9 @@ Keys = QKeySequence.StandardKey
 class ShortcutsFirst(QObject):
     """Left alone, a box takes Ctrl+Z with nothing of its own to undo, and on Linux also Ctrl+E and Ctrl+K."""
 
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench)
-        self._workbench = workbench
+    def __init__(self, window: QWidget, actions: Actions) -> None:
+        super().__init__(window)
+        self._window, self._actions = window, actions
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow)
@@ -27,9 +27,9 @@ class ShortcutsFirst(QObject):
         if event.matches(Keys.Paste) or (is_typing and (event.matches(Keys.Undo) or event.matches(Keys.Redo))):
             return False
         keys = QKeySequence(event.keyCombination())
-        return any(keys in action.shortcuts() for action in self._workbench.actions.values())
+        return any(keys in action.shortcuts() for action in self._actions)
 
     def _follow(self, _: QWidget | None, focus: QWidget | None) -> None:
         """A filter on the whole application would call into Python for every event."""
-        if isinstance(focus, QLineEdit | QAbstractSpinBox) and focus.window() is self._workbench.window:
+        if isinstance(focus, QLineEdit | QAbstractSpinBox) and focus.window() is self._window:
             focus.installEventFilter(self)

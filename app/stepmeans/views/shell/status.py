@@ -1,14 +1,15 @@
 """The status bar: what is open, and what is running."""
 
 from PySide6.QtCore import QMargins, QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from stepmeans.analysis.results.narration import describe_outcome
 from stepmeans.core.runtime import jit
 from stepmeans.data.words import count
+from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 from stepmeans.model.warm_up import warm_up
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import button, holding, named, row
 from stepmeans.views.widgets.text import Line, label
 
@@ -16,9 +17,9 @@ _PATIENCE_MS = 200  # Work that is over sooner would only flicker.
 
 
 class Status(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, bar: QStatusBar, document: Document, actions: Actions) -> None:
         super().__init__()
-        self._document, self._jobs = workbench.document, workbench.jobs
+        self._document, self._jobs = document, document.jobs
         self.summary, self.stage = Line(role="muted"), label()
         self.bar = named(QProgressBar(textVisible=False), "Progress")
         self.bar.setFixedWidth(140)
@@ -26,10 +27,10 @@ class Status(QWidget):
         self.busy = holding(row(self.stage, self.bar, self.cancel))
         self.setLayout(row(self.summary, margin=QMargins(10, 0, 0, 0)))
         self.setMinimumHeight(self.cancel.sizeHint().height())
-        workbench.window.statusBar().addWidget(self, 1)
-        workbench.window.statusBar().addPermanentWidget(self.busy)
+        bar.addWidget(self, 1)
+        bar.addPermanentWidget(self.busy)
         self.busy.hide()
-        self._stop = workbench.add_action("Run/tasks", "&Cancel what is running", self._cancel, "Ctrl+.", needs="")
+        self._stop = actions.on("cancel", self._cancel)
         self._waiting = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._waiting.timeout.connect(self.busy.show)
         self._waiting.timeout.connect(self._show_progress)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QStandardPaths, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from stepmeans import __version__
+from stepmeans.version import RELEASE
 
 _LARGEST_LOG = 1_000_000
 
@@ -27,7 +27,7 @@ def log_path() -> Path:
 
 def describe(kind: type[BaseException], trace: TracebackType | None) -> str:
     """The kind of error and the lines of code. Its message could quote the user's data, and folders name the user."""
-    lines = [f"Stepmeans {__version__}, Python {platform.python_version()}, {platform.platform()}"]
+    lines = [f"Stepmeans {RELEASE}, Python {platform.python_version()}, {platform.platform()}"]
     for frame in traceback.extract_tb(trace):
         lines.append(f"  {'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno} in {frame.name}: {frame.line}")
     return "\n".join([*lines, kind.__name__])

@@ -26,7 +26,7 @@ class Welcome(QWidget):
         logo = QLabel()
         logo.setPixmap(QIcon(str(resource("icons/stepmeans.svg"))).pixmap(64, 64))
         title = column(label("Stepmeans", "title"), label("Exact k-means, one step at a time", "muted"), spacing=0)
-        self.open_button = button("Open a table…", lambda: when_ready(lambda w: w.opening.choose()), "primary")
+        self.open_button = button("Open a table…", lambda: when_ready(lambda w: w.projects.choose()), "primary")
         self.sample_button = button(
             "Try the synthetic motor portfolio", lambda: when_ready(lambda w: w.opening.open_sample())
         )

@@ -24,7 +24,7 @@ class FrozenNames(QTableView):
 
     def frozen_width(self) -> int:
         """0 while the first column is where it belongs."""
-        named = self.horizontalOffset() > 0 and self.grid.series and self.grid.series[0].is_text
+        named = self.horizontalOffset() > 0 and self.grid.columns and self.grid.columns[0].is_text
         return self.columnWidth(0) if named and 2 * self.columnWidth(0) <= self.viewport().width() else 0
 
     def indexAt(self, point: QPoint) -> QModelIndex:

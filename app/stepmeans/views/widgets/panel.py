@@ -93,10 +93,11 @@ class Pages(QWidget):
         page = self.pages[title]
         return page.content() if isinstance(page, LazyPage) else page
 
-    def show_page(self, title: str) -> None:
-        self.page(title)
+    def show_page(self, title: str) -> QWidget:
+        page = self.page(title)
         self.buttons[title].setChecked(True)
         self.stack.setCurrentWidget(self.pages[title])
         if self.focusWidget() in self.buttons.values():  # Or two pages would look chosen.
             self.buttons[title].setFocus()
         self.setFocusProxy(self.buttons[title])
+        return page

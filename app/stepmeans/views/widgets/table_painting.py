@@ -1,4 +1,4 @@
-"""Cells and titles, painted straight from their Series. Qt's own painting would call into Python seven times a cell."""
+"""Cells and titles, painted straight from their result columns. Qt's own way calls Python seven times a cell."""
 
 from typing import Any
 
@@ -24,17 +24,17 @@ class Titles(QHeaderView):
         return QSize(0, self.fontMetrics().height() + 11)
 
     def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
-        series, ink, metrics = self._grid.series[place], current_ink(), self.fontMetrics()
+        column, ink, metrics = self._grid.columns[place], current_ink(), self.fontMetrics()
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), QColor(ink.line))
-        text, area = series.title.replace("\n", " "), QRectF(rect).adjusted(PADDING, 0, -PADDING, -1)
+        text, area = column.title.replace("\n", " "), QRectF(rect).adjusted(PADDING, 0, -PADDING, -1)
         if self.isSortIndicatorShown() and self.sortIndicatorSection() == place:
             text = ("↑ " if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else "↓ ") + text
-        inset = SWATCH * (series.cluster is not None)
+        inset = SWATCH * (column.cluster is not None)
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) - inset + 1)
-        if not series.is_text:
+        if not column.is_text:
             area.setLeft(area.right() - metrics.horizontalAdvance(text) - inset)
-        if series.cluster is not None:
-            _paint_swatch(painter, QPointF(area.left() + 5.5, area.center().y()), series.cluster)
+        if column.cluster is not None:
+            _paint_swatch(painter, QPointF(area.left() + 5.5, area.center().y()), column.cluster)
         painter.setPen(QColor(ink.muted))
         painter.drawText(area.adjusted(inset, 0, PADDING, 0), LEFT, text)
 
@@ -45,17 +45,17 @@ class Cells(QStyledItemDelegate):
         self._grid = grid
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        series, line, ink = self._grid.series[index.column()], index.row(), current_ink()
-        area, text = QRectF(option.rect), series.shown(line)
+        column, line, ink = self._grid.columns[index.column()], index.row(), current_ink()
+        area, text = QRectF(option.rect), column.shown(line)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, QColor(ink.tint))
         if (
-            series.bars
+            column.bars
             and text
-            and line not in series.without_bar
-            and not isinstance(value := series.values[line], str)
+            and line not in column.without_bar
+            and not isinstance(value := column.values[line], str)
         ):
-            low, high = series.bars
+            low, high = column.bars
             unit, color = (area.width() - 6) / (high - low or 1), QColor(ink.accent if value >= 0 else ink.warning)
             color.setAlpha(56)
             bar = QRectF(
@@ -63,15 +63,15 @@ class Cells(QStyledItemDelegate):
             )
             painter.fillRect(bar.normalized(), color)
         area.adjust(PADDING, 0, -PADDING, 0)
-        if len(series.swatches):
-            if line < len(series.swatches) and (cluster := series.swatches[line]) is not None:
+        if len(column.swatches):
+            if line < len(column.swatches) and (cluster := column.swatches[line]) is not None:
                 _paint_swatch(painter, QPointF(area.left() + 4.5, area.center().y()), cluster)
             area.adjust(SWATCH, 0, 0, 0)
-        painter.setFont(bold(option.font) if line in series.strong else option.font)
+        painter.setFont(bold(option.font) if line in column.strong else option.font)
         painter.setPen(QColor(ink.text))
         text = text[:200].replace("\n", " ")
         elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
-        painter.drawText(area, LEFT if series.is_text else RIGHT, elided)
+        painter.drawText(area, LEFT if column.is_text else RIGHT, elided)
 
 
 def bold(font: QFont) -> QFont:

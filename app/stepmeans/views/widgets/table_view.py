@@ -1,9 +1,10 @@
 """The one table view. Every table in the window copies into Excel."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QLocale, QMimeData, QSize, Qt, Signal
+from PySide6.QtCore import QLocale, QMimeData, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetrics,
@@ -13,9 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableView
 
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable
 from stepmeans.core.errors import Refusal
 from stepmeans.model.clipboard import MOST_CELLS, as_text_and_html
-from stepmeans.model.grid import Index, Series
+from stepmeans.model.grid import Index
 from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.widgets.frozen_names import FrozenNames, in_view
 from stepmeans.views.widgets.table_painting import PADDING, SWATCH, bold
@@ -25,7 +27,7 @@ _COPIED_AT_ONCE = 5_000
 
 
 class TableView(FrozenNames):
-    """Shows a list of Series. With `most_lines` it is as tall as its lines, up to that many."""
+    """Shows a result table. With `most_lines` it is as tall as its lines, up to that many."""
 
     line_chosen = Signal(int)
     """By a click or the arrow keys."""
@@ -54,36 +56,54 @@ class TableView(FrozenNames):
             bar.valueChanged.connect(self._widen_in_view)
         self.clicked.connect(lambda index: self.line_chosen.emit(index.row()))
 
-    def show_series(self, series: Sequence[Series]) -> None:
+    def show_columns(self, columns: Sequence[ResultColumn]) -> None:
         """Columns only ever widen while the table keeps its shape, so that they hold still as numbers change."""
         lines, before, self._widths = self.grid.rowCount(), self._widths, []
-        self.grid.set_series(series)  # This can resize the view, when the old widths no longer belong to any column.
+        self.grid.set_columns(columns)  # This can resize the view, when the old widths no longer belong to any column.
         count = self.grid.rowCount()
         ends = {*range(min(count, 30)), *range(max(0, count - 3), count)}
-        titles, widths = [column.title for column in series], [self._width(column, ends) for column in series[:60]]
+        titles, widths = [column.title for column in columns], [self._width(column, ends) for column in columns[:60]]
         same = (titles, lines) == (self._titles, count)
         self._widths = list(map(max, widths, before)) if same else widths
         self._titles = titles
-        if len(series) > len(widths):
+        if len(columns) > len(widths):
             self.horizontalHeader().setDefaultSectionSize(max(widths[-10:]) + 12)
         self._share_width()
         self.updateGeometry()
 
+    def show_result(self, table: ResultTable | None) -> None:
+        columns = table.columns if table else []
+        if table and table.has_total:
+            columns = [replace(column, strong={*column.strong, table.line_count - 1}) for column in columns]
+        self.show_columns(columns)
+
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab passes over the cells that cannot be typed in, or what is typed next would be lost."""
+        step = {self.CursorAction.MoveNext: 1, self.CursorAction.MovePrevious: -1}.get(action)
+        if not (step and self.grid.editing):
+            return super().moveCursor(action, modifiers)
+        width, current = self.grid.columnCount(), self.currentIndex()
+        cells = width * self.grid.rowCount()
+        later = (
+            divmod((current.row() * width + current.column() + step * n) % cells, width) for n in range(1, cells + 1)
+        )
+        return next((self.grid.index(*cell) for cell in later if cell[1] in self.grid.editing.places), current)
+
     def copy(self, whole: bool = False) -> None:
         """The selected block, or everything with its titles."""
-        series, lines, selection = self.grid.series, range(self.grid.rowCount()), self.selectionModel().selection()
+        columns, lines, selection = self.grid.columns, range(self.grid.rowCount()), self.selectionModel().selection()
         if not whole and not selection.isEmpty():
             block = selection.first()
-            whole = (block.height(), block.width()) == (len(lines), len(series))
-            series, lines = series[block.left() : block.right() + 1], range(block.top(), block.bottom() + 1)
+            whole = (block.height(), block.width()) == (len(lines), len(columns))
+            columns, lines = columns[block.left() : block.right() + 1], range(block.top(), block.bottom() + 1)
         else:
             whole = True
-        decimal, cells = QLocale.system().decimalPoint(), len(series) * len(lines)
+        decimal, cells = QLocale.system().decimalPoint(), len(columns) * len(lines)
 
         def work(_: object = None) -> tuple[str, str]:
             if cells > MOST_CELLS:
                 raise Refusal(f"That is {cells:,} cells, and {MOST_CELLS:,} can be copied. Export the labels instead.")
-            return as_text_and_html(series, lines, whole, decimal)
+            return as_text_and_html(columns, lines, whole, decimal)
 
         if cells > _COPIED_AT_ONCE and (jobs := self.window().findChild(Jobs)):
             Job(jobs, "Copying").start(work, _to_clipboard)
@@ -126,10 +146,10 @@ class TableView(FrozenNames):
         spare, widths = self.viewport().width() - sum(self._widths), list(self._widths)
         if spare >= 0:
             widths = [width + min(spare // len(widths), 60) for width in widths]
-            if widths and self.grid.series[-1].is_text:
+            if widths and self.grid.columns[-1].is_text:
                 widths[-1] += self.viewport().width() - sum(widths)
             return widths
-        if self.grid.series[0].is_text:
+        if self.grid.columns[0].is_text:
             room = widths[0] + spare
             widths[0] = room if room >= _NARROWEST_NAMES else min(widths[0], self.viewport().width() * 2 // 5)
         return widths
@@ -144,21 +164,21 @@ class TableView(FrozenNames):
         """Only the table's ends were measured, and a number must not be cut short."""
         lines = in_view(self.verticalHeader(), self.viewport().height())
         for place in in_view(self.titles, self.viewport().width()):
-            series = self.grid.series[place]
-            if not series.is_text and (width := self._width(series, lines)) > self.columnWidth(place):
+            column = self.grid.columns[place]
+            if not column.is_text and (width := self._width(column, lines)) > self.columnWidth(place):
                 self.setColumnWidth(place, width)
                 if place < len(self._widths):
                     self._widths[place] = width
 
-    def _width(self, series: Series, lines: Iterable[int]) -> int:
-        longest = sorted(map(series.shown, lines), key=len)[-5:]  # The most letters need not be the widest.
-        metrics = QFontMetrics(bold(self.font())) if series.strong else self.fontMetrics()
+    def _width(self, column: ResultColumn, lines: Iterable[int]) -> int:
+        longest = sorted(map(column.shown, lines), key=len)[-5:]  # The most letters need not be the widest.
+        metrics = QFontMetrics(bold(self.font())) if column.strong else self.fontMetrics()
         widest = max((metrics.horizontalAdvance(text[:80]) for text in longest), default=0)
-        cell = widest + SWATCH * bool(len(series.swatches)) + 2 * PADDING + 1
+        cell = widest + SWATCH * bool(len(column.swatches)) + 2 * PADDING + 1
         title = (
-            self.fontMetrics().horizontalAdvance(series.title) + SWATCH * (series.cluster is not None) + 2 * PADDING + 1
+            self.fontMetrics().horizontalAdvance(column.title) + SWATCH * (column.cluster is not None) + 2 * PADDING + 1
         )
-        return min(_WIDEST, max(cell, title, 54 * bool(series.bars)))
+        return min(_WIDEST, max(cell, title, 54 * bool(column.bars)))
 
 
 def _to_clipboard(forms: tuple[str, str]) -> None:

@@ -12,10 +12,11 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.fit.rule import source_columns, weight_gaps
 from stepmeans.analysis.fit.space import FittedFeature
 from stepmeans.core.arrays import Floats, Mask
+from stepmeans.data.table import Table
 from stepmeans.files.export.audit.sample import AuditSample
+from stepmeans.files.export.plain_rule import source_columns, weight_gaps
 
 TOP = 3
 """The first row of data on every sheet but the first, counted from 1."""
@@ -43,7 +44,7 @@ def parameter(name: str, coordinate: int) -> str:
 def row_columns(fit: Fit, features: list[FittedFeature], centroids: Floats, sample: AuditSample) -> list[SheetColumn]:
     columns = [SheetColumn("Row", "Number", (sample.rows + 1).tolist())]
     if sample.keys is not None:
-        columns.append(SheetColumn("Row", fit.recipe.notes.key or "", sample.keys))
+        columns.append(SheetColumn("Row", fit.recipe.key or "", sample.keys))
 
     def add(column: SheetColumn) -> str:
         columns.append(column)
@@ -56,7 +57,10 @@ def row_columns(fit: Fit, features: list[FittedFeature], centroids: Floats, samp
     for feature, start in zip(features, starts, strict=False):
         reads.append(read := feature.read(fit.table)[sample.rows])
         if feature.levels is None:
-            values, formula = feature.transform(np.asarray(read, np.float64)), _transform(feature, start, numbers)
+            values, formula = (
+                feature.transform(np.asarray(read, np.float64)),
+                _transform(fit.table, feature, start, numbers),
+            )
             own.append(add(SheetColumn("After transforms", feature.coordinate_labels[0], values.tolist(), formula)))
             usable &= ~np.isnan(values)
         else:
@@ -64,7 +68,7 @@ def row_columns(fit: Fit, features: list[FittedFeature], centroids: Floats, samp
             tests += [f'({own[-1]}<>"")'] * ("" not in feature.levels)
             usable &= read != -1
     if weight := weight_gaps(fit):
-        tests.append(_present(weight, numbers))
+        tests.append(_present(fit.table, weight, numbers))
         usable &= ~np.isnan(weight.read(fit.table)[sample.rows])
     # One count covers the transformed values however many they are: a formula's length is limited.
     counted = [cell for cell, feature in zip(own, features, strict=True) if feature.levels is None]
@@ -107,14 +111,17 @@ def row_columns(fit: Fit, features: list[FittedFeature], centroids: Floats, samp
     return columns
 
 
-def _present(feature: FittedFeature, numbers: dict[str, str]) -> str:
-    cells = [numbers[name] for name in source_columns(feature)]
-    return f"AND(ISNUMBER({cells[0]}),N({cells[1]})<>0)" if feature.ratio else f"(COUNT({cells[0]})=1)"
+def _present(table: Table, feature: FittedFeature, numbers: dict[str, str]) -> str:
+    cells = [numbers[name] for name in source_columns(table, feature.name)]
+    return f"AND(ISNUMBER({cells[0]}),N({cells[1]})<>0)" if len(cells) > 1 else f"(COUNT({cells[0]})=1)"
 
 
-def _transform(feature: FittedFeature, coordinate: int, numbers: dict[str, str]) -> str:
+def _transform(table: Table, feature: FittedFeature, coordinate: int, numbers: dict[str, str]) -> str:
     """Empty text for a gap."""
-    present, value = _present(feature, numbers), "/".join(numbers[name] for name in source_columns(feature))
+    present, value = (
+        _present(table, feature, numbers),
+        "/".join(numbers[name] for name in source_columns(table, feature.name)),
+    )
     if feature.fill is not None:
         value = f"IF({present},{value},{parameter('Fill', coordinate)})"
     if feature.floor is not None:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.fit.rule import source_columns, weight_gaps
 from stepmeans.analysis.fit.space import FittedFeature
-from stepmeans.analysis.recipe.columns import numbers_of
 from stepmeans.core.arrays import Indices, Labels
 from stepmeans.data.arrow import take
 from stepmeans.data.levels import levels_of
 from stepmeans.data.words import count
+from stepmeans.files.export.plain_rule import source_columns, weight_gaps
 
 MOST_ROWS = 2_000
 _MOST_FORMULAS = 120_000
@@ -48,11 +47,11 @@ def audit_sample(fit: Fit, features: list[FittedFeature], formulas_per_row: int)
     texts = {}
     for feature in filter(None, (*features, weight_gaps(fit))):
         if feature.levels is None:
-            numbers |= {name: numbers_of(table, (), name)[rows].tolist() for name in source_columns(feature)}
+            numbers |= {name: table.numbers(name)[rows].tolist() for name in source_columns(table, feature.name)}
         else:
             found = levels_of(table, table.column(feature.name))
             texts[feature.name] = [found.names[code] if code >= 0 else "" for code in found.codes[rows]]
-    key = fit.recipe.notes.key
+    key = fit.recipe.key
     keys = take(table.column(key).cells, rows).to_pylist() if key else None
     return AuditSample(rows, labels[rows], keys, numbers, texts, description)
 

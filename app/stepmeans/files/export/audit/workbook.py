@@ -10,16 +10,17 @@ from typing import Any
 
 from xlsxwriter.utility import xl_col_to_name as letter
 
-from stepmeans import __version__
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.space import FittedFeature
+from stepmeans.analysis.recipe.recipe import SCALE_NAMES
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.words import SCALE_NAMES, quoted
+from stepmeans.data.words import quoted
 from stepmeans.files.export.audit.rows import PARAMETERS, TOP, SheetColumn, row_columns
 from stepmeans.files.export.audit.sample import audit_sample
 from stepmeans.files.write.xlsx_book import streamed_workbook, write_text
+from stepmeans.version import RELEASE
 
 _MOST_COLUMNS = 16_384
 _MOST_CATEGORIES = 500
@@ -45,7 +46,7 @@ def audit_workbook(fit: Fit, progress: Progress = QUIET) -> bytes:
 
     with tempfile.TemporaryDirectory() as folder:
         with streamed_workbook(path := Path(folder, "audit.xlsx"), progress) as book:
-            book.set_properties({"title": f"Audit of {fit.table.name}", "author": fit.recipe.notes.author})
+            book.set_properties({"title": f"Audit of {fit.table.name}", "author": fit.recipe.author})
             _write_summary(book, fit, sample.description, columns)
             _write_features(book, fit)
             _write_centroids(book, fit, features, centroids)
@@ -78,7 +79,7 @@ def _titled_sheet(book: Any, name: str, titles: Mapping[int, str], header: Seque
 
 
 def _write_summary(book: Any, fit: Fit, sample: str, columns: Sequence[SheetColumn]) -> None:
-    sheet, notes, verdicts = book.add_worksheet("Summary"), fit.recipe.notes, columns[-1].values
+    sheet, notes, verdicts = book.add_worksheet("Summary"), fit.recipe, columns[-1].values
     label = book.add_format({"bold": True, "valign": "top"})
     value = book.add_format({"text_wrap": True, "valign": "top", "align": "left"})
     sheet.hide_gridlines(2)
@@ -109,7 +110,7 @@ def _write_summary(book: Any, fit: Fit, sample: str, columns: Sequence[SheetColu
         "Row weight": fit.recipe.row_weight or "None",
         "Objective": fit.run.objective,
         "Seed": str(fit.recipe.seed),
-        "Made with": f"Stepmeans {__version__}",
+        "Made with": f"Stepmeans {RELEASE}",
         "How to read it": _GUIDE,
     }
     for row, (name, fact) in enumerate(((name, fact) for name, fact in facts.items() if fact != ""), 5):
@@ -131,11 +132,11 @@ def _write_features(book: Any, fit: Fit) -> None:
     for column in 3, 4:
         _put(sheet, 1, column, header[column], book.add_format(_HEAD | {"indent": 1}))
     for row, feature in enumerate(fit.space.features, TOP - 1):
-        ratio = feature.ratio
+        ratio = fit.table.column(feature.name).ratio
         _put(sheet, row, 0, feature.name)
         _put(sheet, row, 1, feature.multiplier, typed)
         sheet.write_formula(row, 2, f"B{row + 1}^2", None, feature.multiplier**2)
-        _put(sheet, row, 3, f"{ratio.numerator} / {ratio.denominator}" if ratio else quoted([feature.name]), prose)
+        _put(sheet, row, 3, " / ".join(ratio) if ratio else quoted([feature.name]), prose)
         _put(sheet, row, 4, fit.recipe.feature(feature.name).reason, prose)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from stepmeans import __version__
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.fit.rule import needed_columns, source_columns, weight_gaps
 from stepmeans.core.runtime.progress import QUIET, Progress
+from stepmeans.files.export.plain_rule import source_columns, weight_gaps
 from stepmeans.files.export.sql.literals import Dialect, double, identifier, is_bare, text
 from stepmeans.files.export.sql.terms import Term, feature_term, gap
+from stepmeans.version import RELEASE
 
 _LONGEST_CHAIN = 100_000
 """Characters. A chain names each distance up to k times, so beyond this the centroids become a table."""
@@ -21,9 +21,12 @@ def sql_expression(fit: Fit, dialect: Dialect = "standard", progress: Progress =
         for feature, block in zip(space.features, space.blocks, strict=True)
         if feature.multiplier
     ]
-    names, unusable = needed_columns(space), [term.unusable for term in terms if term.unusable]
+    names, unusable = (
+        [c for f in space.features if f.multiplier for c in source_columns(table, f.name)],
+        [term.unusable for term in terms if term.unusable],
+    )
     if weight := weight_gaps(fit):
-        names += source_columns(weight)
+        names += source_columns(table, weight.name)
         unusable.append(gap(weight, table, dialect))
     if dialect == "standard":
         unusable = [*_misread_name(fit, names), *unusable]
@@ -42,7 +45,7 @@ def sql_expression(fit: Fit, dialect: Dialect = "standard", progress: Progress =
 def _heading(fit: Fit, dialect: Dialect) -> str:
     """None of the user's text goes here, where it could end the comment."""
     return (
-        f"/* Stepmeans {__version__}: a row's cluster, from 1 to {fit.k}, or NULL if it lacks a usable value.\n"
+        f"/* Stepmeans {RELEASE}: a row's cluster, from 1 to {fit.k}, or NULL if it lacks a usable value.\n"
         "   The nearest centroid wins, and among equally near ones the lowest-numbered.\n"
         f"   Use as: SELECT ..., this expression AS cluster FROM your_table. Dialect: {dialect}."
         + (f"\n   Fitted on the file with SHA-256 {fit.table.sha256}." if fit.table.sha256 else "")

@@ -1,11 +1,10 @@
 """Names, texts and numbers as SQL that means the same on every engine."""
 
 import re
-from typing import Literal
 
 from stepmeans.core.errors import Refusal
 
-Dialect = Literal["standard", "spark"]
+Dialect = str
 
 # Words that some widely used engine reserves, or reads as a function without parentheses.
 _RESERVED_WORDS = """

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from stepmeans.analysis.fit.rule import source_columns
 from stepmeans.analysis.fit.space import FittedFeature
 from stepmeans.core.arrays import Floats
 from stepmeans.data.arrow import matches, take, to_numpy
 from stepmeans.data.levels import level_values, levels_of
 from stepmeans.data.table import Table
+from stepmeans.files.export.plain_rule import source_columns
 from stepmeans.files.export.sql.literals import Dialect, double, identifier, text
 
 _PADDING = "\t\n\r\xa0"
@@ -37,7 +37,7 @@ def feature_term(feature: FittedFeature, centroids: Floats, table: Table, dialec
     if feature.levels is not None:
         return _category_term(feature, feature.levels, centroids, table, dialect)
     unusable = [gap(feature, table, dialect)]
-    value = _number(feature, dialect)
+    value = _number(feature, table, dialect)
     if feature.fill is not None:
         value = f"CASE WHEN {unusable.pop()} THEN {double(feature.fill)} ELSE {value} END"
     if feature.floor is not None:
@@ -62,16 +62,16 @@ def gap(feature: FittedFeature, table: Table, dialect: Dialect) -> str:
     """The condition that a number is missing. NaN, the infinities and the import's own markers count as such."""
     markers = ", ".join(map(double, _numeric_markers(table)))
     conditions = []
-    for column in (identifier(name, dialect) for name in source_columns(feature)):
+    for column in (identifier(name, dialect) for name in source_columns(table, feature.name)):
         conditions.append(f"{column} IS NULL OR NOT ABS({column} * 1E0) < 1E308")
         conditions += [f"{column} * 1E0 IN ({markers})"] * bool(markers)
-    if feature.ratio:
-        conditions.append(f"{identifier(feature.ratio.denominator, dialect)} = 0")
+    if ratio := table.column(feature.name).ratio:
+        conditions.append(f"{identifier(ratio[1], dialect)} = 0")
     return " OR ".join(conditions)
 
 
-def _number(feature: FittedFeature, dialect: Dialect) -> str:
-    above, *below = (identifier(name, dialect) for name in source_columns(feature))
+def _number(feature: FittedFeature, table: Table, dialect: Dialect) -> str:
+    above, *below = (identifier(name, dialect) for name in source_columns(table, feature.name))
     return f"({above} * 1E0 / NULLIF({below[0]}, 0))" if below else above
 
 

@@ -7,10 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QLayout
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.profile import Profile
 from stepmeans.core.errors import Refusal
 from stepmeans.model.document import Document
-from stepmeans.model.grid import Series
 from stepmeans.model.jobs import Job
 from stepmeans.plots.sketch import MOST_CLUSTERS
 from stepmeans.views.widgets.controls import Banner, button, column, holding
@@ -89,13 +87,5 @@ class FitPage(Panel):
         self.body.hide()
 
 
-def cluster_titles(fit: Fit) -> list[str]:
-    return [fit.cluster_title(cluster) for cluster in range(fit.k)]
-
-
-def line_titles(profile: Profile) -> Series:
-    return Series("Cluster", profile.lines, strong={len(profile.lines) - 1}, swatches=range(profile.k))
-
-
 def cut_short(k: int) -> str:
-    return f" Only the first {MOST_CLUSTERS} clusters are drawn." * (k > MOST_CLUSTERS)
+    return f" Only the first {MOST_CLUSTERS} clusters are drawn." if k > MOST_CLUSTERS else ""

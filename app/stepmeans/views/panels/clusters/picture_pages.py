@@ -3,15 +3,14 @@
 from PySide6.QtWidgets import QScrollArea
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.columns import numeric_names
 from stepmeans.analysis.results import traits
-from stepmeans.analysis.results.judging import Silhouette, silhouette_of
+from stepmeans.analysis.results.judging import Silhouette, silhouette_of, silhouette_table
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.plots import distributions, heat_map, silhouette_plot
-from stepmeans.views.panels.clusters.page import FitPage, Request, cluster_titles, cut_short
+from stepmeans.views.panels.clusters.page import FitPage, Request, cut_short
 from stepmeans.views.widgets.controls import STRETCH, Choice, column, holding, row
 from stepmeans.views.widgets.text import label
 
@@ -37,7 +36,9 @@ class CentroidsPage(FitPage):
 
     def present(self, fit: Fit, found: tuple[Floats, Floats]) -> None:
         self.plot.show_centroids(fit, *found)
-        cut = f" Only the first {heat_map.MOST_LINES} lines are drawn." * (found[0].shape[1] > heat_map.MOST_LINES)
+        cut = (
+            f" Only the first {heat_map.MOST_LINES} lines are drawn." if found[0].shape[1] > heat_map.MOST_LINES else ""
+        )
         self.caption.setText(heat_map.CAPTION + cut)
 
 
@@ -56,13 +57,13 @@ class DistributionsPage(FitPage):
         self.set_body(column(row(label("Column", "muted"), self.column, STRETCH), (self.plot, 1), self.caption))
 
     def request(self, fit: Fit) -> Request:
-        names = numeric_names(fit.table, fit.recipe.ratios)
+        names = fit.table.numeric_names
         features = [name for name in fit.space.names if name in names]
         self.column.set_options((name, name) for name in dict.fromkeys(features + names))
         return _distribution, self.column.value
 
     def present(self, fit: Fit, found: traits.Distribution) -> None:
-        self.plot.show_distribution(found, cluster_titles(fit))
+        self.plot.show_distribution(found, fit.cluster_titles)
         weighted = f"Weighted by {fit.recipe.row_weight}. " if fit.recipe.row_weight else ""
         self.caption.setText(weighted + distributions.CAPTION + cut_short(fit.k))
 
@@ -84,8 +85,6 @@ class SilhouettePage(FitPage):
         return (_silhouette,)
 
     def present(self, fit: Fit, found: Silhouette) -> None:
-        self.plot.show_silhouette(found, cluster_titles(fit))
-        self.verdict.setText(
-            f"The mean silhouette is {'about ' * (not found.exact)}{found.mean:z.2f}: {found.verdict}."
-        )
+        self.plot.show_silhouette(found, fit.cluster_titles)
+        self.verdict.setText(silhouette_table(fit, found).headline)
         self.caption.setText(f"{silhouette_plot.CAPTION} {found.note}{cut_short(fit.k)}")

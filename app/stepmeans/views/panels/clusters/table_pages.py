@@ -5,18 +5,17 @@ from functools import partial
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.columns import find_ratio, numbers_of
 from stepmeans.analysis.results.cross_tab import CrossTab, cross_tab
-from stepmeans.analysis.results.judging import Stability, stability_of
+from stepmeans.analysis.results.judging import Stability, stability_of, stability_table
 from stepmeans.analysis.results.profile import Profile
+from stepmeans.analysis.results.result_table import ResultColumn, aligned
 from stepmeans.analysis.results.traits import TellingRow, telling_rows
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.table import Column
-from stepmeans.data.words import decimals, percent
+from stepmeans.data.words import decimals
 from stepmeans.model.document import Document
-from stepmeans.model.grid import Series, aligned
 from stepmeans.model.stability_watch import show_stability
-from stepmeans.views.panels.clusters.page import FitPage, Request, cluster_titles, line_titles
+from stepmeans.views.panels.clusters.page import FitPage, Request
 from stepmeans.views.widgets.controls import STRETCH, Choice, column, row
 from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import label
@@ -28,20 +27,16 @@ def _telling(fit: Fit, cluster: int, progress: Progress) -> tuple[list[TellingRo
     return telling_rows(fit, _TELLING_ROWS, progress, [cluster])[0]
 
 
-def _values(fit: Fit, name: str, rows: list[int]) -> Series:
-    if ratio := find_ratio(fit.recipe.ratios, name):
-        above, below = (numbers_of(fit.table, (), part)[rows] for part in (ratio.numerator, ratio.denominator))
-        values = above / np.where(below == 0, np.nan, below)
-    elif (source := fit.table.column(name)).numbers is None or source.set_aside or name == fit.recipe.notes.key:
-        return Series(name, [source.cell(row) for row in rows])
-    else:
-        values = source.numbers[rows]
+def _values(fit: Fit, name: str, rows: list[int]) -> ResultColumn:
+    if (source := fit.table.column(name)).numbers is None or source.set_aside or name == fit.recipe.key:
+        return ResultColumn(name, [source.cell(row) for row in rows])
+    values = source.numbers[rows]
     places = decimals(values)
     if places > 8:
-        return Series(name, values)
+        return ResultColumn(name, values)
     while places and np.array_equal(values.round(places - 1), values.round(places), equal_nan=True):
         places -= 1  # No more places than the values have, but the same down the column.
-    return Series(name, values, f"{{:z,.{places}f}}".format)
+    return ResultColumn(name, values, f"{{:z,.{places}f}}".format)
 
 
 class RowsPage(FitPage):
@@ -58,28 +53,30 @@ class RowsPage(FitPage):
         self.set_body(column(top, near, self.typical, far, self.unusual, STRETCH))
 
     def request(self, fit: Fit) -> Request:
-        self.cluster.set_options((title, cluster) for cluster, title in enumerate(cluster_titles(fit)))
+        self.cluster.set_options((title, cluster) for cluster, title in enumerate(fit.cluster_titles))
         return _telling, self.cluster.value
 
     def present(self, fit: Fit, found: tuple[list[TellingRow], list[TellingRow]]) -> None:
         self._rows = dict(zip((self.typical, self.unusual), found, strict=True))
-        names = [fit.recipe.notes.key, *fit.space.names, *fit.table.names]
+        names = [fit.recipe.key, *fit.space.names, *fit.table.names]
         if not names[0]:  # Without a key, text and identifiers are what tells the reader which row this is.
             names[:1] = [source.name for source in fit.table.columns if source.kind == "text" or source.set_aside][:2]
         for table, telling in self._rows.items():
             rows, distances = [each.row for each in telling], [each.distance for each in telling]
-            series = [Series("Row", [row + 1 for row in rows]), Series("Distance", distances, aligned(distances, 3))]
+            series = [
+                ResultColumn("Row", [row + 1 for row in rows]),
+                ResultColumn("Distance", distances, aligned(distances, 3)),
+            ]
             if table is self.unusual:
-                series.append(Series("Mostly for", [each.reason for each in telling]))
-            table.show_series(series + [_values(fit, name, rows) for name in dict.fromkeys(names) if name])
+                series.append(ResultColumn("Mostly for", [each.reason for each in telling]))
+            table.show_columns(series + [_values(fit, name, rows) for name in dict.fromkeys(names) if name])
 
     def _select(self, table: TableView, line: int) -> None:
         self.document.select(self._rows[table][line].row)
 
 
-def _cross_tab(fit: Fit, name: str, _names: object, _: Progress) -> tuple[Profile, CrossTab]:
-    profile = Profile.of_fit(fit)
-    return profile, cross_tab(profile, name)
+def _cross_tab(fit: Fit, name: str, _names: object, _: Progress) -> CrossTab:
+    return cross_tab(Profile(fit), name)
 
 
 class CrossTabPage(FitPage):
@@ -96,7 +93,7 @@ class CrossTabPage(FitPage):
 
     def request(self, fit: Fit) -> Request:
         def unlikeliness(source: Column) -> tuple[bool, ...]:
-            return source.name == fit.recipe.notes.key, source.kind != "text", source.name in fit.space.names
+            return source.name == fit.recipe.key, source.kind != "text", source.name in fit.space.names
 
         columns = sorted(fit.table.columns, key=unlikeliness)  # The likeliest grouping is the one shown first.
         self.column.set_options((source.name, source.name) for source in columns)
@@ -104,18 +101,9 @@ class CrossTabPage(FitPage):
         self.amount.set_options([("Rows", "rows"), *weights, ("Share of the cluster", "shares")])
         return _cross_tab, self.column.value, fit.cluster_names
 
-    def present(self, fit: Fit, found: tuple[Profile, CrossTab]) -> None:
-        profile, table = found
-        amounts = {"shares": table.shares, "weights": table.row_weights}.get(self.amount.value)
-        amounts = table.rows.astype(np.int64) if amounts is None else amounts
-        text = {"shares": percent, "weights": aligned(amounts[-1])}.get(self.amount.value)
-        bars = (0.0, 1.0) if self.amount.value == "shares" else None
-        series = [
-            Series(group, values, text, bars if place < len(table.groups) - 1 else None, {len(values) - 1})
-            for place, (group, values) in enumerate(zip(table.groups, amounts.T, strict=True))
-        ]
-        self.table.show_series([line_titles(profile), *series])
-        self.verdict.setText(table.verdict)
+    def present(self, fit: Fit, found: CrossTab) -> None:
+        self.table.show_result(found.table(fit.k, self.amount.value))
+        self.verdict.setText(found.verdict)
 
 
 class StabilityPage(FitPage):
@@ -131,16 +119,7 @@ class StabilityPage(FitPage):
         return (stability_of,)
 
     def present(self, fit: Fit, found: Stability) -> None:
-        dissolved = "The share of refits in which no cluster overlapped it by more than half."
-        self.table.show_series(
-            [
-                Series("Cluster", cluster_titles(fit), swatches=range(fit.k)),
-                Series("Rows", fit.run.sizes[-1]),
-                Series("Dissolved", found.dissolved, lambda share: percent(share, 0), tip=dissolved),
-                Series("Stability", found.jaccard, "{:.2f}".format, (0.0, 1.0)),
-                Series("Verdict", found.verdicts),
-            ]
-        )
+        self.table.show_result(stability_table(fit, found))
         self.verdict.setText(found.summary)
         self.caption.setText(f"Would other rows from the same source give the same clusters? {found.note}")
         show_stability(self.document, fit, found)

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QMargins, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
 
-from stepmeans.analysis.recipe.columns import column_names
 from stepmeans.analysis.results.explanation import explain
 from stepmeans.analysis.results.overview import Overview, overview
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.jobs import Job
+from stepmeans.model.playback import Playback
 from stepmeans.views.dialogs.features import FeatureDialog, ManyDialog, RatioDialog
 from stepmeans.views.panels.features.feature_row import FeatureRow
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, column, icon_button, named, row, scrolling
 from stepmeans.views.widgets.text import label
 
@@ -22,18 +22,18 @@ _BATCH = 8  # Rows are made as they scroll near, so that thousands of columns co
 
 
 class FeatureList(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
-        self._document, self._playback = workbench.document, workbench.playback
+        self._document, self._playback = playback.document, playback
         self.rows: dict[str, FeatureRow] = {}
         self._names: list[str] = []
         self._overviews: dict[tuple, Overview] = {}
         self._asked: set[tuple] = set()
-        self._surveying = Job(workbench.jobs)
+        self._surveying = Job(self._document.jobs)
 
         self.filter = named(QLineEdit(placeholderText="Filter", clearButtonEnabled=True), "Filter the columns")
         more = icon_button("more", "Change many features, or add a ratio")
-        more.setMenu(self._menu(workbench))
+        more.setMenu(self._menu(actions))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._list = column(spacing=0)
         self.area = scrolling(column(self._list, STRETCH))
@@ -48,23 +48,20 @@ class FeatureList(QWidget):
         self.filter.textChanged.connect(self._refresh)
         self._document.table_changed.connect(self._forget)
         self._document.recipe_changed.connect(self._refresh)
+        self._document.columns_changed.connect(self._refresh)
         self._document.fit_changed.connect(self._show_shares)
         self._document.selection_changed.connect(self._show_flips)
         self._playback.frame_changed.connect(self._show_flips)
 
-    def _menu(self, workbench: Workbench) -> QMenu:
+    def _menu(self, actions: Actions) -> QMenu:
         document, menu = self._document, QMenu(self)
-        for place, text, triggered in (
-            (
-                "multipliers",
-                "Reset all &multipliers",
-                lambda: document.edit(document.recipe.with_equal_multipliers(), "the reset"),
-            ),
-            ("multipliers", "Set the listed &features…", lambda: ManyDialog(self, document, self._names).open()),
-            ("multipliers", "Switch all features &off", self._switch_all_off),
-            ("columns", "&Add a ratio column…", lambda: RatioDialog(self, document).open()),
-        ):
-            menu.addAction(workbench.add_action(f"Edit/{place}", text, triggered, needs="table"))
+        for action, triggered in {
+            "reset-multipliers": lambda: document.edit(document.recipe.with_equal_multipliers(), "the reset"),
+            "set-features": lambda: ManyDialog(self, document, self._names).open(),
+            "features-off": self._switch_all_off,
+            "add-ratio": lambda: RatioDialog(self, document).open(),
+        }.items():
+            menu.addAction(actions.on(action, triggered))
         return menu
 
     def _switch_all_off(self) -> None:
@@ -92,8 +89,8 @@ class FeatureList(QWidget):
         if table is None:
             return
         wanted = self.filter.text().strip().casefold()
-        derived = [ratio.name for ratio in recipe.ratios]
-        names = [name for name in derived + column_names(table, ()) if wanted in name.casefold()]
+        computed_first = sorted(table.columns, key=lambda column: column.origin is None)
+        names = [column.name for column in computed_first if wanted in column.name.casefold()]
         if names != self._names:
             self._clear(names)
         features = {feature.name: feature for feature in recipe.features}
@@ -138,8 +135,9 @@ class FeatureList(QWidget):
             widget.slider.set_flips(flips.get(name, []))
 
     def _key(self, name: str) -> tuple:
-        recipe = self._document.recipe
-        return recipe.feature(name).but(enabled=True, multiplier=1.0, reason=""), recipe.ratios, recipe.row_weight
+        recipe, table = self._document.recipe, self._document.table
+        steps = tuple(outcome.step for outcome in table.history) if table else ()
+        return recipe.feature(name).but(enabled=True, multiplier=1.0, reason=""), steps, recipe.row_weight
 
     def _survey(self) -> None:
         table, recipe = self._document.table, self._document.recipe

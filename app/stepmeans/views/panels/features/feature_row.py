@@ -7,11 +7,12 @@ from PySide6.QtCore import QMargins, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from stepmeans.analysis.recipe.columns import find_ratio
-from stepmeans.analysis.recipe.recipe import Feature, check_multiplier
-from stepmeans.analysis.results.comparison import transforms
+from stepmeans.analysis.recipe.defaults import reasons_off
+from stepmeans.analysis.recipe.describing import transforms
+from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.analysis.results.overview import Overview
 from stepmeans.core.errors import Refusal
+from stepmeans.data.settings.setting import check_settings
 from stepmeans.model.document import Document
 from stepmeans.model.tooltips import tip
 from stepmeans.views.panels.features.multiplier_controls import Histogram, MultiplierSlider, NumberBox, Share
@@ -60,7 +61,7 @@ class FeatureRow(QWidget):
 
     def show_feature(self, feature: Feature) -> None:
         detail = self._detail(feature)
-        shown = feature, detail, self._document.recipe.notes.model_points
+        shown = feature, detail, self._document.recipe.model_points
         if shown == self._shown:
             return
         self._shown = shown
@@ -88,22 +89,19 @@ class FeatureRow(QWidget):
 
     def _detail(self, feature: Feature) -> str:
         table, recipe = self._document.table, self._document.recipe
-        ratio = find_ratio(recipe.ratios, self.name)
-        parts = [f"{ratio.numerator} / {ratio.denominator}"] if ratio else []
+        parts = [formula.text for formula in recipe.formulas if formula.name == self.name]
         if self.name == recipe.row_weight:
             parts.append("the row weight")
-        if table and not ratio:
-            source = table.column(self.name)
-            parts.append(
-                _KINDS.get(source.kind, "") if feature.enabled else source.set_aside or _KINDS.get(source.kind, "")
-            )
+        if table and table.has(self.name):
+            reason = None if feature.enabled else reasons_off(table, recipe).get(self.name)
+            parts.append(reason or _KINDS.get(table.column(self.name).kind, ""))
         if feature.enabled:
             parts += [*transforms(feature), feature.reason and f"“{feature.reason}”"]
         return ", ".join(filter(None, parts))
 
     def _warn(self, problem: str) -> None:
         # Among model points, the largest policies ought to stand apart.
-        cautious = self.switch.isChecked() and self._document.recipe.notes.model_points is None
+        cautious = self.switch.isChecked() and self._document.recipe.model_points is None
         text = problem or (self._caution if cautious else "")
         self.warning.setText(text)
         self.warning.setVisible(bool(text))
@@ -121,7 +119,7 @@ class FeatureRow(QWidget):
             if squared and value < 0:
                 raise Refusal("A squared coefficient cannot be negative. Use zero or more.")
             value = math.sqrt(value) if squared else value
-            check_multiplier(self.name, value)
+            check_settings(Feature(self.name, multiplier=value), self.name)
         except Refusal as refusal:
             self._warn(str(refusal))
         else:

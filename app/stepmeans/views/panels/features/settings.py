@@ -1,15 +1,18 @@
 """The settings of the run, below the features."""
 
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QMargins
+from PySide6.QtCore import QMargins, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from stepmeans.analysis.recipe.columns import numeric_names
-from stepmeans.analysis.recipe.recipe import MAX_K, MAX_RESTARTS, Start
-from stepmeans.data.words import SCALE_NAMES, START_NAMES
+from stepmeans.analysis.recipe.parts import MAX_K, RANDOM_STARTS, Start
+from stepmeans.analysis.recipe.recipe import SCALE_NAMES
+from stepmeans.model.placement import Placement
+from stepmeans.model.playback import Playback
+from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.dialogs.starts import CentroidsDialog, GroupingDialog
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import Banner, Choice, Count, button, column, row
 from stepmeans.views.widgets.text import label
 
@@ -22,11 +25,14 @@ _BY_HAND = {
 
 
 class Settings(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+    placing = Signal()
+    """A start is about to be made by hand, for which the map must be in sight."""
+
+    def __init__(self, placement: Placement, playback: Playback, files: FileChooser, actions: Actions) -> None:
         super().__init__()
-        self._workbench = workbench
-        document = self._document = workbench.document
-        self.k, self.restarts = Count("Number of clusters, k", 1, MAX_K), Count("Restarts", 1, MAX_RESTARTS)
+        self._placement, self._playback, self._files = placement, playback, files
+        document = self._document = playback.document
+        self.k, self.restarts = Count("Number of clusters, k", 1, MAX_K), Count("Restarts", 1, 10_000)
         self.seed = Count("Seed", 0, 2**31 - 1)
         self.scale = Choice("Scale", [(text, name) for name, text in SCALE_NAMES.items()])
         self.row_weight, self.start = Choice("Row weight"), Choice("Start")
@@ -54,21 +60,16 @@ class Settings(QWidget):
         self.gain = label(role="muted", wrap=True)
         self.setLayout(column(self.problem, self.gain, grid, margin=QMargins(12, 8, 10, 10)))
 
-        def edit(text: str, gesture: object = None, **changes: object) -> None:
-            document.edit(document.recipe.but(**changes), text, gesture)
-
         self.k.chosen.connect(lambda k: document.edit(document.recipe.with_k(k), f"k = {k}"))
-        self.restarts.chosen.connect(lambda restarts: edit("the restarts", restarts=restarts, restart=None))
-        self.seed.chosen.connect(lambda seed: edit("the seed", seed=seed))
-        self.scale.chosen.connect(lambda scale: edit("the scale", scale=scale))
-        self.thorough.clicked.connect(lambda on: edit("the search for a better optimum", thorough=on))
-        self.row_weight.chosen.connect(self._weigh)
+        self.restarts.chosen.connect(lambda restarts: document.change("the restarts", restarts=restarts))
+        self.seed.chosen.connect(lambda seed: document.change("the seed", seed=seed))
+        self.scale.chosen.connect(lambda scale: document.change("the scale", scale=scale))
+        self.thorough.clicked.connect(lambda on: document.change("the search for a better optimum", thorough=on))
+        self.row_weight.chosen.connect(lambda name: document.change("the row weight", row_weight=name))
         self.start.chosen.connect(self._choose_start)
-        for kind, text in _BY_HAND.items():
-            workbench.add_action("Run/start", text.replace("From", "Start from"), partial(self._choose_start, kind))
-        search = workbench.add_action("Run/start", "Find a &better optimum", self.thorough.click, needs="table")
-        search.setCheckable(True)
-        self.thorough.toggled.connect(search.setChecked)
+        for kind in _BY_HAND:
+            actions.on(f"start-{kind}", partial(self._choose_start, kind))
+        self.thorough.toggled.connect(actions.on("thorough", self.thorough.click).setChecked)
         self.setFocusProxy(self.k)
         document.recipe_changed.connect(self._refresh)
         document.state_changed.connect(self._refresh)
@@ -88,10 +89,10 @@ class Settings(QWidget):
         self.scale.set_value(recipe.scale)
         self.thorough.setChecked(recipe.thorough)
         self.restarts.setEnabled(not recipe.start.is_given)
-        self.row_weight.set_options([("None", None), *((n, n) for n in numeric_names(table, recipe.ratios))])
+        self.row_weight.set_options([("None", None), *((n, n) for n in table.numeric_names)])
         self.row_weight.set_value(recipe.row_weight)
 
-        starts = dict(START_NAMES) | {kind: text.replace("&", "") for kind, text in _BY_HAND.items()}
+        starts = dict(RANDOM_STARTS) | {kind: text.replace("&", "") for kind, text in _BY_HAND.items()}
         if recipe.start.is_given:
             starts[recipe.start.kind] = (
                 f"Groups of {recipe.start.column}…" if recipe.start.column else "Given centroids…"
@@ -101,24 +102,15 @@ class Settings(QWidget):
         self.start.set_options((text, kind) for kind, text in starts.items())
         self.start.set_value(recipe.start.kind)
 
-    def _weigh(self, name: str | None) -> None:
-        """A row weight has its own role, so it stops being a feature; it can be switched on again."""
-        recipe = self._document.recipe.but(row_weight=name)
-        if name and name != self._document.recipe.row_weight and len(recipe.enabled) > 1:
-            recipe = recipe.with_feature(name, enabled=False)
-        self._document.edit(recipe, "the row weight")
-
-    def _choose_start(self, kind: str) -> None:
-        workbench, recipe = self._workbench, self._document.recipe
+    def _choose_start(self, kind: Any) -> None:
         if kind == "grouping":
-            GroupingDialog(workbench).open()
+            GroupingDialog(self.window(), self._placement).open()
         elif kind not in _BY_HAND:
-            start = Start().but(kind=kind)
-            self._document.edit(recipe.but(start=start, restart=None, k=self.k.value()), "the start")
-        elif frame := workbench.playback.frame:
-            workbench.show_tab("Map")
+            self._document.change("the start", start=Start(kind), restart=None, k=self.k.value())
+        elif frame := self._playback.frame:
+            self.placing.emit()
             if kind == "centroids":
-                CentroidsDialog(workbench, frame).open()
+                CentroidsDialog(self._files, self._placement, frame).open()
             else:
-                workbench.placement.begin("click" if kind == "click" else "rows")
+                self._placement.begin(kind)
         self._refresh()

@@ -6,10 +6,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from stepmeans.analysis.fit.projection import Axis
 from stepmeans.data.words import percent
+from stepmeans.model.placement import Placement
+from stepmeans.model.playback import Playback
 from stepmeans.views.panels.map.live_map import LiveMap
 from stepmeans.views.panels.map.pointer import Pointer
 from stepmeans.views.panels.map.transport import Transport
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import (
     STRETCH,
     Banner,
@@ -28,12 +30,12 @@ _MOST_COMPONENTS = 200
 
 
 class MapTab(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, playback: Playback, placement: Placement, actions: Actions) -> None:
         super().__init__()
-        self._placement, self._document = workbench.placement, workbench.document
-        view = self.view = LiveMap(workbench.playback)
-        self.pointer = Pointer(view, workbench.placement)
-        self.transport = Transport(workbench)
+        self._placement, self._document = placement, playback.document
+        view = self.view = LiveMap(playback)
+        self.pointer = Pointer(view, placement)
+        self.transport = Transport(playback, actions)
         self.across, self.up = Choice("Horizontal axis", letters=9), Choice("Vertical axis", letters=9)
         self.loadings, self.multiplied = QCheckBox("Loadings"), check_box("With multipliers", True)
         self.loadings.setToolTip("Draw each feature as an arrow")
@@ -41,12 +43,11 @@ class MapTab(QWidget):
         self.lesson = Banner(icon_button("close", "Close the lesson's text", lambda: self.lesson.hide()), role="hint")
         self.placing = Banner(button("Cancel", self._placement.cancel, "link"), role="hint")
 
-        whole = workbench.add_action("View/map", "Show the &whole map", view.show_everything, "Ctrl+0", "whole")
-        workbench.add_action("View/map", "Zoom &in", lambda: view.zoom(1.5), "Ctrl+=")
-        workbench.add_action("View/map", "Zoom &out", lambda: view.zoom(1 / 1.5), "Ctrl+-")
-        for text, box in ("&Loadings", self.loadings), ("Components with &multipliers", self.multiplied):
-            action = workbench.add_action("View/map", text, box.toggle)
-            action.setCheckable(True)
+        whole = actions.on("whole-map", view.show_everything)
+        actions.on("zoom-in", lambda: view.zoom(1.5))
+        actions.on("zoom-out", lambda: view.zoom(1 / 1.5))
+        for name, box in ("loadings", self.loadings), ("multiplied", self.multiplied):
+            action = actions.on(name, box.toggle)
             action.setChecked(box.isChecked())
             box.toggled.connect(action.setChecked)
 
@@ -59,12 +60,11 @@ class MapTab(QWidget):
         self.across.chosen.connect(self._choose_axes)
         self.up.chosen.connect(self._choose_axes)
         self.loadings.toggled.connect(self._choose_options)
-        self.multiplied.toggled.connect(workbench.playback.set_multiplied)
-        workbench.playback.multiplied_changed.connect(self._choose_options)
+        self.multiplied.toggled.connect(playback.set_multiplied)
+        playback.multiplied_changed.connect(self._choose_options)
         view.shown.connect(self._show_axes)
         self._placement.changed.connect(self._show_placing)
         self._document.table_changed.connect(self.lesson.hide)
-        workbench.opening.lesson_opened.connect(self.lesson.say)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Plain keys step while the map has the focus; elsewhere they belong to sliders and tables."""

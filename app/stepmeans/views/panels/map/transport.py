@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QSlider
 
 from stepmeans.analysis.results.narration import describe_frame
 from stepmeans.data.words import number
+from stepmeans.model.playback import Playback
 from stepmeans.plots.objective_chart import ObjectiveChart
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, Choice, action_button, button, column, named, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.style import set_icon
@@ -18,19 +19,14 @@ _AGAIN = "Step from the start"
 
 
 class Transport(Panel):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench.playback.frame_changed)
-        playback = self._playback = workbench.playback
-        self.first, self.back, self.next, self.last, self.play = (
-            workbench.add_action("Run/steps", text, triggered, keys, icon, needs="")
-            for text, triggered, keys, icon in (
-                ("&First step", lambda: playback.go(0), "Alt+Home", "first"),
-                ("&Previous step", lambda: playback.go(playback.index - 1), "Alt+Left", "back"),
-                ("&Next step", lambda: playback.go(playback.index + 1), "Alt+Right", "next"),
-                ("&Last step", lambda: playback.go(playback.last), "Alt+End", "last"),
-                ("Pla&y or pause", playback.toggle_play, "F5", "play"),
-            )
-        )
+    def __init__(self, playback: Playback, actions: Actions) -> None:
+        super().__init__(playback.frame_changed)
+        self._playback = playback
+        self.first = actions.on("first-step", lambda: playback.go(0))
+        self.back = actions.on("previous-step", lambda: playback.go(playback.index - 1))
+        self.next = actions.on("next-step", lambda: playback.go(playback.index + 1))
+        self.last = actions.on("last-step", lambda: playback.go(playback.last))
+        self.play = actions.on("play", playback.toggle_play)
         self.next_button = button("", lambda: self._stepping().trigger())
         self.next_button.setFixedWidth(self.fontMetrics().horizontalAdvance(_AGAIN) + 28)
         self.speed = Choice("Speed", [(f"{speed:g}×", speed) for speed in (0.5, 1, 2, 4, 16)], letters=1)
@@ -43,7 +39,7 @@ class Transport(Panel):
         self.story, self.figures = Line(role="heading"), label(role="muted")
         self.figures.setToolTip(
             "The objective is the sum of squared distances to the centroids.\n"
-            "The within-cluster variation of the actuarial exams is twice that."
+            "The within-cluster variation of the actuarial exams is twice that about the clusters' own means."
         )
         self.chart = ObjectiveChart()
         self.chart.setFixedHeight(2 * self.fontMetrics().height() + 14)
@@ -74,8 +70,8 @@ class Transport(Panel):
         if frame is None:
             self.figures.setText("\n")
             return
-        objective = frame.objective
-        self.figures.setText(f"Objective {number(objective, 6)}\nWithin-cluster variation {number(2 * objective, 6)}")
+        variation = "" if frame.variation is None else f"Within-cluster variation {number(frame.variation, 6)}"
+        self.figures.setText(f"Objective {number(frame.objective, 6)}\n{variation}")
         self.chart.show_run(frame.fit.run, frame.index)
 
     def _stepping(self) -> QAction:

@@ -7,15 +7,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedLayout
 
 from stepmeans.analysis.model_points.assessment import Assessment
-from stepmeans.analysis.recipe.recipe import MAX_K, ModelPointSettings
-from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.table import Table
-from stepmeans.files.export.model_points import assess, read_beside
+from stepmeans.analysis.recipe.parts import MAX_K
+from stepmeans.analysis.recipe.recipe import ModelPointSettings
+from stepmeans.files.export.model_points import assess
+from stepmeans.files.project.sources import file_stamp
+from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 from stepmeans.views.commands.model_points import PointActions
-from stepmeans.views.dialogs.file_names import file_stamp
 from stepmeans.views.panels.model_points.results import Results
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, Banner, Count, button, column, holding, row
 from stepmeans.views.widgets.invitation import invitation
 from stepmeans.views.widgets.panel import Panel
@@ -29,13 +29,11 @@ _INVITATION = (
 
 
 class ModelPointsTab(Panel):
-    def __init__(self, workbench: Workbench, actions: PointActions) -> None:
-        document = workbench.document
+    def __init__(self, document: Document, points: PointActions, actions: Actions) -> None:
         super().__init__(document.state_changed)
-        self._document, self._actions = document, actions
-        self._job = Job(workbench.jobs, "Choosing model points", lambda: self._refused("That was canceled."))
+        self._document = document
+        self._job = Job(document.jobs, "Choosing model points", lambda: self._refused("That was canceled."))
         self._asked: object = None
-        self._tables: dict[Path, tuple[object, Table]] = {}
         self.assessment: Assessment | None = None
         """None unless it is of the current Recipe."""
 
@@ -43,14 +41,14 @@ class ModelPointsTab(Panel):
         self.begin = button("Pick model points", self._begin, "primary")
         self.k.returnPressed.connect(self._begin)
         self.headline, self.outline = Line(role="heading"), Line(role="muted")
-        self.settings = button("Settings…", actions.open_settings)
+        self.settings = button("Settings…", points.open_settings)
         self.export = button("Export", lambda: None, "primary")
         self.export.setMenu(QMenu(self.export))
-        self.export.menu().addActions(actions.exports)
+        self.export.menu().addActions([actions[name] for name in ("export-points", "export-points-from", "export-map")])
         self.verdict, self.warning = Banner(role="hint"), Banner()
         self.retry = button("Try again", self._retry, "link")
         self.problem = Banner(self.retry)
-        self.results = Results(actions, document.select)
+        self.results = Results(points, actions, document.select)
 
         head = row((column(self.headline, self.outline, spacing=0), 1), self.settings, self.export)
         self._pages = QStackedLayout(self)
@@ -61,7 +59,7 @@ class ModelPointsTab(Panel):
         self._start_over()
 
     def refresh(self) -> None:
-        document, fit, settings = self._document, self._document.fit, self._actions.settings
+        document, fit, settings = self._document, self._document.fit, self._document.recipe.model_points
         self._pages.setCurrentIndex(settings is not None)
         self.setFocusProxy(self.k if settings is None else self.settings)
         if settings is None or fit is None or not document.is_current:
@@ -72,12 +70,12 @@ class ModelPointsTab(Panel):
             else:
                 self._wait()
             return
-        notes = fit.recipe.notes
-        asked = fit.run, notes.key, settings, fit.recipe.features, [file_stamp(Path(path)) for path in settings.checks]
+        stamps, sources = [file_stamp(Path(file.path or "")) for file in settings.checks], document.work(fit).sources
+        asked = fit.run, fit.recipe.key, settings, fit.recipe.features, stamps
         if asked != self._asked:
             self._asked = asked
             self._wait()
-            self._job.start(lambda progress: assess(fit, progress, self._read), self._show, self._refused)
+            self._job.start(lambda progress: assess(fit, sources.read, progress), self._show, self._refused)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -85,7 +83,7 @@ class ModelPointsTab(Panel):
 
     def _start_over(self) -> None:
         self._job.cancel()
-        self._asked, self._tables = None, {}
+        self._asked = None
         self.results.forget()
         self._refused("")
         rows = self._document.table.data_row_count if self._document.table else 0
@@ -93,21 +91,12 @@ class ModelPointsTab(Panel):
 
     def _begin(self) -> None:
         self.k.interpretText()
-        recipe = self._document.recipe
-        recipe = recipe if recipe.k == self.k.value() else recipe.with_k(self.k.value())
-        self._document.edit(recipe.with_notes(model_points=ModelPointSettings()), "picking model points")
+        self._document.change("picking model points", k=self.k.value(), model_points=ModelPointSettings())
 
     def _retry(self) -> None:
         self._asked = None
         self._document.refit()
         self.invalidate()
-
-    def _read(self, path: Path, portfolio: Table, progress: Progress) -> Table:
-        """On the job's thread. A checked file is read again only once it has changed."""
-        tables, stamp = self._tables, file_stamp(path)
-        if path not in tables or tables[path][0] != stamp:
-            tables[path] = stamp, read_beside(path, portfolio, progress)
-        return tables[path][1]
 
     def _wait(self) -> None:
         """What is on show stays, grayed, so that nothing jumps."""
@@ -119,8 +108,8 @@ class ModelPointsTab(Panel):
 
     def _show(self, assessment: Assessment) -> None:
         self.assessment = assessment
-        kept = {table.path for table in assessment.tables}
-        self._tables = {path: entry for path, entry in list(self._tables.items()) if path in kept}
+        if self._document.sources:
+            self._document.sources.keep_only(self._document.recipe.files)
         self.headline.setText(assessment.headline)
         self.outline.setText(assessment.outline)
         warnings = assessment.warnings

@@ -3,21 +3,23 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from stepmeans.data.table import table_notes
+from stepmeans.model.playback import Playback
 from stepmeans.views.panels.side.clusters import Centroids, ClusterList
 from stepmeans.views.panels.side.inspector import Inspector
-from stepmeans.views.shell.workbench import Workbench
+from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import column, named
 from stepmeans.views.widgets.panel import Tabs
 
 
 class SidePanel(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
-        self._document = workbench.document
+        self._document = playback.document
         self.clusters, self.centroids, self.inspector = (
-            ClusterList(workbench),
-            Centroids(workbench),
-            Inspector(workbench),
+            ClusterList(playback),
+            Centroids(playback),
+            Inspector(playback),
         )
         self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
         self.notes.setFrameShape(QPlainTextEdit.Shape.NoFrame)
@@ -28,7 +30,7 @@ class SidePanel(QWidget):
             self.tabs.addTab(page, title)
         self.setLayout(column(self.clusters, (self.tabs, 1), spacing=2))
         self.setFocusProxy(self.clusters)
-        workbench.add_action("View/panels", "&Notes", lambda: self.tabs.setCurrentWidget(self.notes), needs="table")
+        actions.on("notes", lambda: self.tabs.setCurrentWidget(self.notes))
         self._document.selection_changed.connect(self._follow_selection)
         self._document.fit_changed.connect(self._show_notes)
         self.clusters.table.line_chosen.connect(self.centroids.scroll_to)
@@ -41,6 +43,6 @@ class SidePanel(QWidget):
 
     def _show_notes(self) -> None:
         fit, table = self._document.fit, self._document.table
-        notes = fit.notes if fit else list(table.notes) if table else []
+        notes = fit.notes if fit else table_notes(table) if table else []
         self.notes.setPlainText("\n\n".join(notes) or "Nothing was assumed, set aside or left out.")
         self.tabs.setTabText(self.tabs.indexOf(self.notes), f"Notes ({len(notes)})" if notes else "Notes")

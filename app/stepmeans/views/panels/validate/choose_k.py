@@ -1,16 +1,15 @@
 """Scoring a range of k, and adopting one of them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QMargins, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QStackedWidget, QWidget
 
-from stepmeans.analysis.recipe.recipe import MAX_K
+from stepmeans.analysis.recipe.parts import MAX_K
 from stepmeans.analysis.results.choosing_k import Scoring, suggest
-from stepmeans.analysis.results.score_table import CRITERIA, Criterion
-from stepmeans.model.document import Document
-from stepmeans.model.grid import Series
+from stepmeans.analysis.results.scores import CRITERIA, Criterion, score_table
 from stepmeans.model.k_scores import KScores
 from stepmeans.model.tooltips import tip
 from stepmeans.plots.score_chart import ScoreChart
@@ -32,8 +31,7 @@ _OUTDATED = "The settings have changed", "The last scores no longer apply. Score
 
 
 class ChooseKTab(Panel):
-    def __init__(self, document: Document) -> None:
-        scores = KScores.of(document)
+    def __init__(self, scores: KScores) -> None:
         super().__init__(scores.changed)
         self.scores = scores
         self.low, self.high, self.step = Count("From k", 1, MAX_K), Count("To k", 1, MAX_K), Count("Step", 1, 1000)
@@ -56,7 +54,7 @@ class ChooseKTab(Panel):
 
         self.notes, self.footer = label(role="muted", wrap=True), Line(role="muted")
         self.table = TableView("Scores", most_lines=40)
-        self.table.line_chosen.connect(lambda line: scores.adopt(self.table.grid.series[0].values[line]))
+        self.table.line_chosen.connect(lambda line: scores.adopt(self.table.grid.columns[0].values[line]))
         listing = column((self.table, 1), self.notes)
         listing.addStretch()
         criteria = {criterion.field: criterion for criterion in CRITERIA}
@@ -120,19 +118,10 @@ class ChooseKTab(Panel):
             self._drawing.stop()
 
     def _list(self, scoring: Scoring, current: int | None) -> None:
-        ks = [score.k for score in scoring.scores]
-        strong = {line for line, k in enumerate(ks) if k == current}
-        series = [
-            Series(
-                _SHORT_TITLES.get(criterion.field, criterion.title),
-                [criterion.value(score) for score in scoring.scores],
-                criterion.format(scoring),
-                strong=strong,
-                tip=f"{criterion.title}. {criterion.meaning}",
-            )
-            for criterion in CRITERIA
-        ]
-        self.table.show_series([Series("k", ks, strong=strong), *series])
+        columns = score_table(scoring, current).columns
+        self.table.show_columns(
+            [replace(c, title=_SHORT_TITLES.get(c.key, c.title), tip=f"{c.title}. {c.tip}") for c in columns]
+        )
         self.notes.setText(" ".join(["C-H is Calinski-Harabasz, and D-B is Davies-Bouldin.", *scoring.notes]))
 
     def _make_chart(self, criterion: Criterion) -> ScoreChart:

@@ -3,10 +3,8 @@
 from PySide6.QtWidgets import QStackedWidget
 
 from stepmeans.analysis.results.holdout import EXPLANATION, HoldoutComparison, compare_holdout
-from stepmeans.analysis.results.profile import Figure
-from stepmeans.model.grid import Series
+from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
-from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import Count, button, column, holding, row
 from stepmeans.views.widgets.invitation import invitation
 from stepmeans.views.widgets.panel import Panel
@@ -21,10 +19,10 @@ _INVITATION = (
 
 
 class HoldoutPage(Panel):
-    def __init__(self, workbench: Workbench) -> None:
-        self._document = document = workbench.document
+    def __init__(self, document: Document) -> None:
+        self._document = document
         super().__init__(document.recipe_changed, document.fit_changed)
-        self._job = Job(workbench.jobs)
+        self._job = Job(document.jobs)
         self.comparison: HoldoutComparison | None = None
         self.percent = Count("Held out", 0, 99)
         self.percent.setSuffix("%")
@@ -58,7 +56,7 @@ class HoldoutPage(Panel):
         self._hold_out(_USUAL_PERCENT)
 
     def _hold_out(self, percent: int) -> None:
-        self._document.edit(self._document.recipe.but(holdout=percent / 100), "the holdout")
+        self._document.change("the holdout", holdout=percent / 100)
 
     def _show(self, comparison: HoldoutComparison | None) -> None:
         self.comparison = comparison
@@ -66,36 +64,15 @@ class HoldoutPage(Panel):
         self.headline.setText(comparison.headline if comparison else "")
         if comparison is None:
             return
-        pairs, titles = comparison.pairs, [pair.title for pair in comparison.pairs]
-        self.verdicts.show_series(
-            [
-                Series("Figure", [pair.title + " (feature)" * pair.is_feature for pair in pairs]),
-                Series("Comes back", [pair.comes_back for pair in pairs], written_numbers=True),
-                Series("Verdict", [pair.verdict for pair in pairs]),
-            ]
-        )
+        titles = [pair.title for pair in comparison.pairs]
+        self.verdicts.show_result(comparison.verdict_table())
         line = titles.index(self._chosen) if self._chosen in titles else 0
         self.verdicts.selectRow(line)
         self._show_pair(line)
 
     def _show_pair(self, line: int) -> None:
-        if (found := self.comparison) is None:
-            return
-        k = len(found.lines) - 1
-
-        def series(title: str, figure: Figure, bars: tuple[float, float] | None = None) -> Series:
-            texts = dict(zip(figure.values.tolist(), map(figure.text, range(k + 1)), strict=True))
-            return Series(title, figure.values, texts.__getitem__, bars, strong={k})
-
-        columns = [
-            Series("Cluster", found.lines, swatches=range(k), strong={k}),
-            series("Fitted share", found.fitted_sizes[-1]),
-            series("Held-out share", found.held_out_sizes[-1]),
-        ]
-        self.title.setText("By cluster")
-        for pair in found.pairs[line : line + 1]:
-            values = [0.0, *(v for figure in (pair.fitted, pair.held_out) for v in figure.values.tolist() if v == v)]
-            bars, self._chosen = (min(values), max(values)), pair.title
-            columns[1:1] = [series("Fitted", pair.fitted, bars), series("Held out", pair.held_out, bars)]
-            self.title.setText(f"{pair.title}, by cluster")
-        self.parts.show_series(columns)
+        if found := self.comparison:
+            pair = next(iter(found.pairs[line:]), None)
+            self._chosen = pair.title if pair else ""
+            self.parts.show_result(table := found.part_table(pair))
+            self.title.setText(table.title)

@@ -1,24 +1,28 @@
 """Applying the current fit to another file. The result follows the fit as it changes."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from stepmeans.analysis.fit.applying import apply_rule
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.rule import rule_of
 from stepmeans.core.errors import Refusal
+from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.table import Table
-from stepmeans.files.project.file_format import Source
+from stepmeans.data.inputs import Input
 from stepmeans.files.project.rereading import read_like
-from stepmeans.files.read.errors import Ambiguous
+from stepmeans.files.project.reusing import Relocation, apply_to
+from stepmeans.files.project.sources import Sources
+from stepmeans.model.document import Document
+from stepmeans.model.exports import Exports
 from stepmeans.model.jobs import Job
 from stepmeans.plots.new_rows_map import Placed, place_rows
-from stepmeans.views.dialogs.file_names import TABLE_FILTERS
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.validate.applied_view import AppliedView
-from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import Banner, button, column
+from stepmeans.views.widgets.file_names import TABLE_FILTERS
 from stepmeans.views.widgets.invitation import invitation
 from stepmeans.views.widgets.panel import Panel
 
@@ -31,16 +35,16 @@ _UNCHOSEN = ImportChoices()
 
 
 class NewRowsPage(Panel):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench.document.state_changed)
-        self._workbench, self._document = workbench, workbench.document
-        self._table: Table | None = None
+    def __init__(self, document: Document, exports: Exports, opening: Opening, files: FileChooser) -> None:
+        super().__init__(document.state_changed)
+        self._document, self._opening, self._files = document, opening, files
+        self._sources: Sources | None = None
         self._shown: Fit | None = None
-        self._reading = Job(workbench.jobs, "Opening")
-        self._labeling = Job(workbench.jobs, "Labeling", lambda: self._refused(Refusal("Labeling was canceled.")))
+        self._reading = Job(document.jobs, "Opening")
+        self._labeling = Job(document.jobs, "Labeling", lambda: self._refused(Refusal("Labeling was canceled.")))
         self._document.table_changed.connect(self._forget)
 
-        self.problem, self.view = Banner(), AppliedView(workbench, button("Change…", self.choose))
+        self.problem, self.view = Banner(), AppliedView(document.jobs, exports, files, button("Change…", self.choose))
         self.choose_button = button("Choose a file…", self.choose, "primary")
         self.stack = QStackedWidget()
         self.stack.addWidget(invitation(*_INVITATION, self.choose_button))
@@ -48,40 +52,36 @@ class NewRowsPage(Panel):
         self.setLayout(column(self.problem, (self.stack, 1)))
 
     def choose(self) -> None:
-        self._workbench.ask_path("Apply to another file", TABLE_FILTERS, self.read)
+        self._files.ask("Apply to another file", TABLE_FILTERS, self.read)
 
     def read(self, path: Path, choices: ImportChoices = _UNCHOSEN) -> None:
-        def refused(refusal: Refusal) -> None:
-            if isinstance(refusal, Ambiguous):
-                self._workbench.opening.ask_how(path, choices, lambda chosen: self.read(path, chosen), refusal)
-            else:
-                self.problem.say(str(refusal))
-
         def start(fit: Fit) -> None:
-            source, features = Source.of(fit.table), fit.space.features
-            self._reading.start(
-                lambda progress: read_like(path, source, features, choices, progress), self._take, refused
-            )
+            def read(choices: ImportChoices, progress: Progress) -> Sources:
+                return Sources(read_like(path, Input.of(fit.table.as_read), rule_of(fit).sources, choices, progress))
+
+            if self._document.sources:
+                self._document.sources.protected.add(path)
+            self._opening.read(self._reading, path, choices, read, self._take, self.problem.say)
 
         self._document.when_current(start)
 
     def refresh(self) -> None:
-        fit, table, shown = self._document.fit if self._document.is_current else None, self._table, self._shown
+        fit, sources, shown = self._document.fit if self._document.is_current else None, self._sources, self._shown
         if fit and shown and fit.run is shown.run and fit.cluster_names == shown.cluster_names:
             return
         # Labels under earlier settings stay in sight until the new ones come, but cannot be exported.
         self._labeling.cancel()
         self._shown = fit
         self.view.export_button.setEnabled(False)
-        if fit and table:
+        if fit and sources:
             self._labeling.start(
-                lambda progress: place_rows(apply_rule(rule_of(fit), table, progress), fit.points.values),
+                partial(_placed, fit, sources),
                 self._show,
                 self._refused,
             )
 
-    def _take(self, table: Table | None) -> None:
-        self._table, self._shown = table, None
+    def _take(self, sources: Sources | None) -> None:
+        self._sources, self._shown = sources, None
         self.problem.hide()
         self.invalidate()
 
@@ -101,3 +101,8 @@ class NewRowsPage(Panel):
     def _refused(self, refusal: Refusal) -> None:
         self.stack.setCurrentIndex(0)
         self.problem.say(str(refusal))
+
+
+def _placed(fit: Fit, sources: Sources, progress: Progress) -> Placed:
+    files = Relocation(Input.of(fit.table.as_read), (), sources, progress)
+    return place_rows(apply_to(rule_of(fit), sources, files, progress), fit.points.values)

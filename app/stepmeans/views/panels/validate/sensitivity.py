@@ -1,30 +1,26 @@
 """How much each multiplier matters."""
 
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox
 
-from stepmeans.analysis.results.sensitivity import FACTORS, MOST_ROWS, Curve, sensitivity
+from stepmeans.analysis.results.sensitivity import MOST_ROWS, Curve, sensitivity, sensitivity_table
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.words import percent
-from stepmeans.model.grid import Series
+from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 from stepmeans.plots.sensitivity_chart import SensitivityChart
-from stepmeans.views.shell.workbench import Workbench
 from stepmeans.views.widgets.controls import column, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import label
 
-_TABULATED = (0, 0.5, 0.75, 1.25, 1.5, 2, 3, 4)
-
 
 class SensitivityPage(Panel):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench.document.fit_changed)
-        self._document, self._job = workbench.document, Job(workbench.jobs, "Varying the multipliers")
+    def __init__(self, document: Document) -> None:
+        super().__init__(document.fit_changed)
+        self._document, self._job = document, Job(document.jobs, "Varying the multipliers")
         self.curves: list[Curve] = []
         self._chosen = 0
         self._drawing = QTimer(self, singleShot=True, interval=100)
@@ -45,7 +41,7 @@ class SensitivityPage(Panel):
             self._take(curves)
             return
         how = "Lloyd's algorithm goes on from the final centroids" if refit else "The final centroids are held still"
-        sample = f", on a seeded sample of {MOST_ROWS:,} rows" * (len(fit.rows) > MOST_ROWS)
+        sample = f", on a seeded sample of {MOST_ROWS:,} rows" if len(fit.rows) > MOST_ROWS else ""
         self.note.setText(f"One multiplier at a time. {how}{sample}.")
 
         def work(progress: Progress) -> list[Curve]:
@@ -68,7 +64,6 @@ class SensitivityPage(Panel):
     def _draw(self) -> None:
         self._drawing.stop()
         names = [curve.feature for curve in self.curves]
-        shares = np.reshape([curve.shares for curve in self.curves], (-1, len(FACTORS)))
         self.chart.show_curves(self.curves, names[self._chosen] if self._chosen < len(names) else None)
-        columns = [Series(f"{f:g}×", shares[:, FACTORS.tolist().index(f)], percent) for f in _TABULATED]
-        self.table.show_series([Series("Feature", names, strong=[self._chosen]), *columns])
+        first, *others = sensitivity_table(self.curves).columns
+        self.table.show_columns([replace(first, strong=[self._chosen]), *others])

@@ -1,0 +1,66 @@
+"""The result tables of model points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stepmeans.analysis.model_points.assessment import Assessment
+from stepmeans.analysis.model_points.points import segments_of
+from stepmeans.analysis.model_points.totals import ROLE_MEANINGS, Total, signed_percent
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, cluster_column
+
+
+def total_table(title: str, lines: Sequence[Total], tolerance: float) -> ResultTable:
+    """Return actual against estimate. The totals that fail are in bold."""
+    failing = {place for place, line in enumerate(lines) if not line.within(tolerance) or line.is_unmet}
+    parts = {"actual": "Actual", "left_out": "Left out", "estimate": "Estimate", "error": "Error"}
+    amounts = [
+        ResultColumn(name, [getattr(line, key) for line in lines], key=key, line_texts=[t.amount_text for t in lines])
+        for key, name in parts.items()
+        if key != "left_out" or any(line.left_out for line in lines)
+    ]
+    # A share of the gross stays text, so that it is never copied as if it were a share of the total.
+    shares = [line.share_text if line.near_zero else line.share for line in lines]
+    relative = "The error as a share of the total or, where that is near zero, of the sum of absolute values"
+    meanings = "\n".join(f"{role.capitalize()}: {meaning}" for role, meaning in ROLE_MEANINGS.items())
+    columns = [
+        ResultColumn("Total", [line.name for line in lines]),
+        *amounts,
+        ResultColumn("Relative", shares, signed_percent, strong=failing, key="relative_error", tip=relative),
+        ResultColumn("Result", [line.result(tolerance) for line in lines], strong=failing, key="result", tip=meanings),
+    ]
+    return ResultTable(title, columns)
+
+
+def point_table(assessment: Assessment) -> ResultTable:
+    points, key, fit = assessment.points, assessment.key, assessment.points.fit
+    columns = [cluster_column(fit.cluster_titles, fit.k), ResultColumn("Row", points.rows + 1, key="row")]
+    if key:
+        columns.append(ResultColumn(key, list(map(points.table.column(key).cell, points.rows.tolist()))))
+    if fit.segments:
+        columns.append(
+            ResultColumn("Segment", np.array(fit.segments.names)[segments_of(fit)[1]].tolist(), key="segment")
+        )
+    factors = ResultColumn(
+        "Scale factor", points.factors, "{:,.4f}".format, (0, points.factors.max()), key="scale_factor"
+    )
+    return ResultTable("Model points", [*columns, ResultColumn("Rows in cluster", points.sizes, key="rows"), factors])
+
+
+def segment_table(assessment: Assessment) -> ResultTable:
+    names, rows, points = zip(*assessment.segment_lines(), strict=True)
+    worst = [
+        max(
+            ((line.in_segment(place), t) for t in assessment.tables for line in t.lines),
+            key=lambda pair: abs(pair[0].share),
+        )
+        for place in range(len(names))
+    ]
+    columns = [
+        ResultColumn("Segment", names, key="name"),
+        ResultColumn("Rows", rows, key="rows"),
+        ResultColumn("Points", points, key="points"),
+        ResultColumn("Largest error", [line.share_text for line, _ in worst], written_numbers=True),
+        ResultColumn("In", [f"{line.name}, {totals.name}" if line.miss else "" for line, totals in worst]),
+    ]
+    return ResultTable("The segments, each with its own largest error", columns)

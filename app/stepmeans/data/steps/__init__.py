@@ -1,0 +1,1 @@
+"""Data steps: values in a Recipe, each of which makes a new Table from the one before."""
