@@ -15,22 +15,20 @@ def gabriel_edges(xy: Floats) -> Indices:
     """
     sites = sites_of(xy)
     triangles = triangulate(sites.xy)
-    pairs = np.sort(np.concatenate([open_sides(sites, triangles), triangles.left_out, _at_one_point(sites.point)]))
+    pairs = np.sort(np.concatenate([_open_sides(sites, triangles), triangles.left_out, _at_one_point(sites.point)]))
     keys = np.sort(pairs[:, 0] * len(xy) + pairs[:, 1])
     return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(xy)))
 
 
-def open_sides(sites: Sites, triangles: Triangles) -> Indices:
+def _open_sides(sites: Sites, triangles: Triangles) -> Indices:
     """Return (m, 2) the sides between two sites that both opposite corners see at less than a right angle."""
     n = len(sites.xy)
-    x, y = np.concatenate([sites.xy, triangles.xy[n:]]).T
+    xy = np.concatenate([sites.xy, triangles.xy[n:]])  # Without the tremor, which would decide right angles.
     first, second = triangles.sides()
-    east, north = x[second] - x[first], y[second] - y[first]
-    length = np.hypot(east, north)
+    length = np.hypot(*(axis[second] - axis[first] for axis in xy.T))
     before, after = np.roll(length, 1, axis=1), np.roll(length, -1, axis=1)
-    dot = -sum(np.roll(part, 1, axis=1) * np.roll(part, -1, axis=1) for part in (east, north))
     # Only a triangle's longest side can be blocked, so no rounding can ever cut the graph in two.
-    blocked = (dot <= _RIGHT_ANGLE * before * after) & (length > np.maximum(before, after))
+    blocked = (triangles.corner_products(xy) <= _RIGHT_ANGLE * before * after) & (length > np.maximum(before, after))
     kept = ~blocked & (first < n) & (second < n)
     keys = np.sort((np.minimum(first, second) * n + np.maximum(first, second))[kept])
     return np.column_stack(np.divmod(keys[1:][keys[1:] == keys[:-1]], n))

@@ -41,6 +41,19 @@ class Triangles(NamedTuple):
         """Return where the side opposite each corner begins and ends, (t, 3) each, with its triangle on the left."""
         return np.roll(self.corners, -1, axis=1), np.roll(self.corners, -2, axis=1)
 
+    def centers(self) -> Floats:
+        """Return (t, 2) the center of the circle through each triangle's corners."""
+        a, b, c = (self.xy[:, 0] + 1j * self.xy[:, 1])[self.corners.T]
+        b, c = b - a, c - a
+        center = a + 0.5j * (b * np.abs(c) ** 2 - c * np.abs(b) ** 2) / (b.conj() * c).imag
+        return np.column_stack([center.real, center.imag])
+
+    def corner_products(self, xy: Floats) -> Floats:
+        """Return (t, 3) the dot product of the two sides at each corner, which is negative for an obtuse angle."""
+        first, second = self.sides()
+        x, y = ((axis[first] - axis[self.corners]) * (axis[second] - axis[self.corners]) for axis in xy.T)
+        return x + y
+
 
 def sites_of(xy: Floats) -> Sites:
     """Return a site for each place. Places at one point are set a little apart, so that each has a cell of its own."""
