@@ -86,9 +86,11 @@ def _rounded_network(points: Points, weights: Floats, exposure: Floats, edges: I
     The search would magnify a difference in the last digit, as from summing in another order, so all is rounded.
     """
     values = (points.values - points.origin) * points.multipliers
+    # A wild value with no weight must not sway the search through the trace of weight that it gets below.
+    low, high = values[weights > 0].min(axis=0), values[weights > 0].max(axis=0)
+    values = np.clip(values, low, high) - low
     values -= np.average(values, axis=0, weights=weights)
     variance = float(np.average(np.square(values).sum(axis=1), weights=weights))
-    variance = variance if np.ptp(values[weights > 0], axis=0).any() else 0.0
     values = _on_grid(values / np.sqrt(variance), _GRID) if variance else np.zeros_like(values)
     # A trace of weight gives every cluster a mean, and sends a place with no weight to the neighbors that it is like.
     rounded = np.maximum(_on_grid(weights / weights.mean(), _GRID), _GRID)
