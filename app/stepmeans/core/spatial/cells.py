@@ -19,7 +19,7 @@ class Cells(NamedTuple):
     vertices: Floats
     """(v, 2) counterclockwise around each cell, without repeating the first."""
     offsets: Indices
-    """(n + 1,) place i has `vertices[offsets[i] : offsets[i + 1]]`."""
+    """(n + 1,) place i has `vertices[offsets[i] : offsets[i + 1]]`. Rarely, one a hair from another has none."""
     sides: Floats
     """(s, 2, 2) the two ends of each side that two cells share."""
     side_places: Indices

@@ -12,7 +12,7 @@ from stepmeans.core.spatial.triangles import Sites, Triangles
 # These are in spacings. A spacing is about the distance from a place to its sixth nearest.
 _NEAREST = 6
 _SHALLOW = 1.0  # The radius of an empty circle into which a bay can reach.
-_DEEP = 1.9  # The radius of one that is water by itself. Random places leave hardly any so wide.
+_DEEP = 1.55  # The radius of one that is water by itself. Random places leave hardly any so wide.
 _OFFSHORE = 0.85  # The coast lies halfway there.
 _DIRECTIONS = np.exp(2j * np.pi * (np.arange(16) + 0.3) / 16)
 

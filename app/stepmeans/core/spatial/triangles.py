@@ -77,8 +77,12 @@ def sites_of(xy: Floats) -> Sites:
         # A few stand in a ring, which gives each a wedge. A crowd fills a disc as the seeds of a sunflower do.
         ring = counts[home] <= FEW
         angle = 1 + rank * np.where(ring, 2 * np.pi / counts[home], _GOLDEN_ANGLE)
-        radius = _SPREAD * room * np.where(ring, 1.0, np.sqrt((rank + 0.5) / counts[home]))
-        unit[shared] = unit[first[home]] + radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+        # Qhull would leave out sites that stood any closer, even though another point may be as near.
+        widest = np.maximum(_SPREAD * room, 4 * _ONE_POINT * np.sqrt(counts[home]))
+        radius = widest * np.where(ring, 1.0, np.sqrt((rank + 0.5) / counts[home]))
+        unit[shared] = _ONE_POINT * np.column_stack([east, north])[shared] + radius[:, None] * np.column_stack(
+            [np.cos(angle), np.sin(angle)]
+        )
     return Sites(unit, point, center, width)
 
 
