@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.fit.lookup import Lookup
 from stepmeans.analysis.fit.segments import Segments
 from stepmeans.analysis.fit.space import Space
 from stepmeans.core.arrays import Floats, Indices
@@ -40,6 +41,8 @@ class Rule:
     precedence: Indices | None = None
     """(k,) the clusters in the order in which they win ties, where that is not by their numbers."""
     segments: Segments | None = None
+    lookup: Lookup | None = None
+    """Where there is one, it alone decides, and the centroids only describe the clusters."""
 
     @property
     def k(self) -> int:

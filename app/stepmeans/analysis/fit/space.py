@@ -8,6 +8,7 @@ from stepmeans.core.arrays import Floats, Labels
 from stepmeans.data.expression import Call, Constant, Expression, Reference
 from stepmeans.data.formulas.evaluation import evaluate
 from stepmeans.data.levels import Levels, as_fitted
+from stepmeans.data.location import Location
 from stepmeans.data.table import Table
 from stepmeans.data.value import Value
 
@@ -20,7 +21,8 @@ UNSEEN = -2
 class FittedFeature(Value, frozen=True):
     """A number is one coordinate: fill, floor and cap, log, then (x - center) / spread.
 
-    A category is one indicator per level, each with its own center and all with one spread.
+    A category is one indicator per level, and a location is kilometers east and north. Each of their coordinates has
+    its own center, and all have one spread.
     """
 
     name: str
@@ -34,6 +36,7 @@ class FittedFeature(Value, frozen=True):
     log: bool = False
     levels: tuple[str, ...] | None = None
     """Trimmed cell texts; "" where blank cells form a level."""
+    location: Location | None = None
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -59,8 +62,10 @@ class FittedFeature(Value, frozen=True):
         ]
 
     @property
-    def expression(self) -> Expression:
-        """From the column to the feature's own units."""
+    def expressions(self) -> list[Expression]:
+        """For a feature that is no category: from the columns to each coordinate, in the feature's own units."""
+        if self.location:
+            return self.location.expressions
         value: Expression = Reference(self.name)
         for function, title, parameter in (
             ("IFERROR", "Fill", self.fill),
@@ -69,11 +74,11 @@ class FittedFeature(Value, frozen=True):
         ):
             if parameter is not None:
                 value = Call(function, (value, Constant(parameter, parameter=title)))
-        return Call("LN", (value,)) if self.log else value
+        return [Call("LN", (value,)) if self.log else value]
 
     def transform(self, numbers: Floats) -> Floats:
         """Return the numbers in the feature's own units: NaN for a gap, and where there is no log."""
-        return evaluate(self.expression, lambda _: numbers)
+        return evaluate(self.expressions[0], lambda _: numbers)
 
     @np.errstate(over="ignore")  # Only in a row that is left out, or then refused.
     def standardize(self, read: Floats | Labels, out: Floats) -> None:
