@@ -20,7 +20,9 @@ LEAST_RELATIVITY = 1e-6
 
 _LEAST_STRENGTH = 0.1  # In claims. Below it, relativities would have a variance of more than 10.
 _FLAT = 10.0  # A strength of this many times all the claims leaves θ flat, yet with digits that tell groups apart.
-_ONE_IN_A_HUNDRED = 5.41  # Twice the log of a likelihood ratio, for a variance that cannot be negative.
+# Twice the log of a likelihood ratio, for a variance that cannot be negative. The level is strict because prices
+# are set on the answer, and differences that barely pass a looser one predict next to nothing.
+_ONE_IN_A_THOUSAND = 9.55
 _PAST_THE_PEAK = 10.0
 _NUDGE = 1e-5
 
@@ -99,7 +101,7 @@ def _credibility(
         return model.likelihood(candidate) - (0.0 if counts else model.luck(candidate))
 
     best = _peak(cache(score), flat)
-    by_chance = model.likelihood(best) - model.luck(best) - model.likelihood(flat) < _ONE_IN_A_HUNDRED
+    by_chance = model.likelihood(best) - model.luck(best) - model.likelihood(flat) < _ONE_IN_A_THOUSAND
     if strength is None:
         strength = _rounded((flat if by_chance else best) * unit)
     progress.check()

@@ -53,9 +53,9 @@ class RowStatus:
         return cls(np.zeros(rows, np.int16))
 
     def marked(self, rows: Mask | Indices, code: RowCode, column: str = "") -> "RowStatus":
-        """Return the status with this reason for those rows. A row that already has a reason keeps it."""
+        """Return the status with this reason for those rows. A row that is already left out keeps its own."""
         rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
-        rows = rows[self.places[rows] == 0]
+        rows = rows[np.array([reason.code in LABELED for reason in self.reasons])[self.places[rows]]]
         if not len(rows):
             return self
         reason, places = RowReason(code, column), self.places.copy()
@@ -86,7 +86,7 @@ class RowStatus:
         counts = self.left_out()
         return str(max(counts, key=counts.__getitem__, default="it has no rows"))
 
-    def notes(self) -> list[str]:
+    def notes(self, unit: str = "row") -> list[str]:
         """Return a sentence for each reason to leave rows out. The reader writes its own."""
         counts = self.left_out().items()
-        return [f"{count(total, 'row')} left out: {r}." for r, total in counts if r.code not in NOT_DATA]
+        return [f"{count(total, unit)} left out: {r}." for r, total in counts if r.code not in NOT_DATA]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +20,8 @@ from stepmeans.data.status import NOT_DATA, RowCode, RowStatus
 from stepmeans.data.text_style import TextStyle
 from stepmeans.data.words import count, quoted
 
-ColumnKind = Literal["number", "text", "date", "empty"]
+ColumnKind = Literal["number", "text", "date", "place", "empty"]
+Details = TypeVar("Details")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +128,14 @@ class Table:
         """Return the data steps that these columns and the rows in use rest on, and the columns as read that do."""
         steps, needed = [], dict.fromkeys(names)
         for outcome in reversed(self.history):
-            if not outcome.added or not needed.keys().isdisjoint(outcome.added):
-                steps.append(outcome)
+            if not needed.keys().isdisjoint(outcome.added) or not (outcome.added or outcome.step.only_for_fitting):
+                steps += [] if outcome.step.only_for_fitting else [outcome]
                 needed = dict.fromkeys([*(name for name in needed if name not in outcome.added), *outcome.read])
         return steps[::-1], list(needed)
+
+    def details(self, kind: type[Details]) -> Details | None:
+        """Return what a data step found, if one of this kind has run."""
+        return next((done.details for done in self.history if isinstance(done.details, kind)), None)
 
     def numbers(self, name: str) -> Floats:
         """Return one number for each row, NaN where there is none. Never write to it."""
@@ -162,6 +167,8 @@ class StepOutcome:
     """The columns that the step rests on."""
     added: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    details: object = None
+    """What the step found besides its columns."""
 
 
 def absent_columns(names: Sequence[str], table: Table) -> list[str]:

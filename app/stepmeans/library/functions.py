@@ -17,6 +17,7 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.runtime.threads import single_blas_thread
 from stepmeans.data.keys import key_of, match_rows
 from stepmeans.data.settings.setting import read_settings
+from stepmeans.data.tariff.grouping import grouping_of, source_of
 from stepmeans.files.project.project import Work, read_project
 from stepmeans.files.write.atomic import writing_together
 from stepmeans.files.write.tables import check_table_target, write_figures
@@ -79,14 +80,16 @@ def choose_k(data: Data, *, progress: Progress = QUIET, **settings: Any) -> Scor
     table = study.sources.after(recipe.steps, progress)
     prepared = prepare_rows(table, recipe, progress)
     *_, scoring = score_range(table, recipe, ks, progress, prepared, resample=not wanted.quick)
-    scores = list(map(structs.asdict, scoring.scores))
+    unused = () if recipe.roles.has_frequency else ("deviance_saved", "deviance_error")
+    scores = [{name: v for name, v in structs.asdict(score).items() if name not in unused} for score in scoring.scores]
+    grouping = grouping_of(table)
     notes = [*data_notes(prepared, recipe), *study.notes]
     if wanted.out:
         with writing_together(inputs):
             notes += write_figures(wanted.out, table, {name: np.array([s[name] for s in scores]) for name in scores[0]})
     values = {
-        "rows_read": table.data_row_count,
-        "rows_used": len(prepared.rows),
+        "rows_read": source_of(table).data_row_count,
+        "rows_used": int(grouping.sums(None, grouping.codes)[prepared.rows].sum()) if grouping else len(prepared.rows),
         "features": prepared.space.names,
         "scores": scores,
         "suggestion": asdict(suggest(scoring)),

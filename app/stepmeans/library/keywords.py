@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
-from stepmeans.analysis.recipe.recipe import Feature, ModelPointSettings, Recipe
+from stepmeans.analysis.recipe.recipe import GROUPS, Feature, ModelPointSettings, Recipe
 from stepmeans.analysis.results.choosing_k import check_range
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.import_choices import ImportChoices
@@ -86,14 +86,14 @@ SETTINGS: Mapping[str, list[Setting]] = {
     "fit": [*_study(), *_under("Reading the clusters", settings_of(Questions)), *_LABELS, *_DOCUMENTS, *_READING],
     "compress": [
         *_under("Model points", settings_of(ModelPointSettings)),
-        *_study(),
+        *(setting for setting in _study() if setting.panel != GROUPS),
         *_under("Output", settings_of(PointOutput)),
-        *_DOCUMENTS,
+        *(setting for setting in _DOCUMENTS if setting.field != "lookup_out"),
         *_READING,
     ],
     "choose_k": [
         *_under("Scoring", settings_of(KRange)),
-        *_study(without=("k", "centroids", "assignment", "restart", "name", "measure", "purpose", "author")),
+        *_study(without=("k", "centroids", "assignment", "restart", "name", "measure", "compare", "purpose", "author")),
         *_READING,
     ],
     "apply": [*_JOINS_AND_KEY, *_LABELS, *_READING],

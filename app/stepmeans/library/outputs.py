@@ -13,6 +13,7 @@ from stepmeans.data.settings.setting import Columns, Form, Setting
 from stepmeans.data.value import Value
 from stepmeans.files.export.centroids import export_centroids, export_loadings
 from stepmeans.files.export.labels import export_labels
+from stepmeans.files.export.lookup import export_lookup
 from stepmeans.files.export.sql.dialects import DIALECT_NAMES
 from stepmeans.files.project.project import Work, check_project_name, save_project
 from stepmeans.files.write.atomic import CannotWrite, check_target, write_bytes, writing_together
@@ -130,6 +131,7 @@ class Documents(Output, frozen=True):
         None
     )
     loadings_out: Annotated[Path | None, Setting("Loadings", "Write the components' loadings.", FileName())] = None
+    lookup_out: Annotated[Path | None, Setting("Lookup", "Write each key's cluster and relativity.", FileName())] = None
     save: Annotated[Path | None, Setting("Project", "Save the project, as *.stepmeans.", FileName())] = None
     reports: Annotated[
         tuple[Path, ...],
@@ -142,11 +144,15 @@ class Documents(Output, frozen=True):
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (self.centroids_out, self.loadings_out, self.save, *self.reports, self.sql) if path]
+        return [path for path in (*self._tables, self.save, *self.reports, self.sql) if path]
+
+    @property
+    def _tables(self) -> tuple[Path | None, ...]:
+        return self.centroids_out, self.loadings_out, self.lookup_out
 
     def check(self, rows: int) -> None:
         for path in self.paths:
-            (check_table_target if path in (self.centroids_out, self.loadings_out) else check_target)(path)
+            (check_table_target if path in self._tables else check_target)(path)
         if self.save:
             check_project_name(self.save)
         for path in self.reports:
@@ -169,6 +175,7 @@ class Documents(Output, frozen=True):
             for path, content in report_files(self.reports, work, progress, on_main):
                 write_bytes(path, content)
         notes = export_centroids(work.fit, self.centroids_out) if self.centroids_out else []
+        notes += export_lookup(work.fit, self.lookup_out, progress) if self.lookup_out else []
         return notes + (export_loadings(work.fit, self.loadings_out) if self.loadings_out else [])
 
 

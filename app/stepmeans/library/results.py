@@ -19,7 +19,9 @@ from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.explanation import contribution_table, explain
 from stepmeans.analysis.results.holdout import compare_holdout
 from stepmeans.analysis.results.profile import Profile, with_kinds
+from stepmeans.analysis.results.relativities import has_outcomes, relativity_table
 from stepmeans.analysis.results.result_table import shortened
+from stepmeans.analysis.results.unseen_claims import unseen_table
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.runtime.threads import single_blas_thread
@@ -29,6 +31,7 @@ from stepmeans.data.settings.setting import read_settings
 from stepmeans.data.status import LABELED
 from stepmeans.data.table import Table
 from stepmeans.files.export.json_text import json_pieces
+from stepmeans.files.export.lookup import lookup_columns
 from stepmeans.files.project.file_format import Project
 from stepmeans.files.project.project import DataChanged, DataMissing, Work, open_project, project_rule
 from stepmeans.files.project.reusing import Relocation, apply_to
@@ -84,7 +87,8 @@ class Labeled(Answer):
     @property
     def distances(self) -> "pd.Series":
         """Each row's distance to its centroid, not squared."""
-        return self._by_row(np.sqrt(self._labeling.squared_distances), "distance")
+        squares = self._labeling.squared_distances
+        return self._by_row(np.sqrt(np.nan if squares is None else squares), "distance")
 
     @property
     def left_out(self) -> "pd.Series":
@@ -101,7 +105,7 @@ class Labeled(Answer):
         import pandas as pd
 
         with single_blas_thread:
-            scores = self._labeling.components.scores(self._labeling.z, 10).T
+            scores = self._labeling.scores(10).T
         return pd.concat([self._by_row(values, f"PC{place}") for place, values in enumerate(scores, 1)], axis=1)
 
     def _by_row(self, values: np.ndarray, name: str) -> "pd.Series":
@@ -185,6 +189,29 @@ class Result(Labeled):
         """Each feature's part in each principal component."""
         return fit_tables.loading_table(self.fit, self.fit.components).frame()
 
+    @property
+    def relativities(self) -> "pd.DataFrame":
+        """Each cluster's exposure, claims and losses, their ratios, and its relativity."""
+        if not has_outcomes(self.fit):
+            raise Refusal("No outcomes are known. Name them, as in exposure='years', claims='count'.")
+        return relativity_table(self.fit).frame()
+
+    @property
+    def lookup(self) -> "pd.DataFrame":
+        """Each key's cluster, relativity and sums, where groups were clustered."""
+        import pandas as pd
+
+        figures = {name: pd.Series(values) for name, values in lookup_columns(self.fit).items()}
+        keys = pd.Index(self.fit.table.columns[0].cells.to_pylist(), name=self.recipe.by)
+        return pd.DataFrame(figures).astype({"cluster": "Int64"}).set_axis(keys)
+
+    @single_blas_thread
+    def test(self) -> "pd.DataFrame":
+        """Return the deviance that the relativities save on the held-out claims."""
+        if (found := unseen_table(self.fit)) is None:
+            raise Refusal("The test needs exposure, claims and held-out rows. Fit with holdout=0.3, for example.")
+        return found.frame()
+
     def profile(self) -> "pd.DataFrame":
         """Return the sizes, measures, means and totals of each cluster."""
         profile = Profile(self.fit)
@@ -216,7 +243,7 @@ class Result(Labeled):
 
     def explain(self, row: int) -> "pd.DataFrame":
         """Return each feature's part of a row's squared distances. Rows count from 1, as in the window."""
-        return contribution_table(self.fit, explain(self.fit, row - 1)).frame()
+        return contribution_table(self.fit, explain(self.fit, self.fit.clustered_row(row - 1))).frame()
 
     @cached_property
     def assessment(self) -> "Assessment":

@@ -7,13 +7,22 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from msgspec import structs
+
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.recipe.carrying import following_columns
-from stepmeans.analysis.recipe.defaults import Unsuited, default_recipe, reasons_off, require_features
+from stepmeans.analysis.recipe.carrying import Names, following_columns, without_lost_roles
+from stepmeans.analysis.recipe.defaults import (
+    Unsuited,
+    default_features,
+    default_k,
+    feature_names,
+    reasons_off,
+    require_features,
+)
 from stepmeans.analysis.recipe.editing import edit, with_only
 from stepmeans.analysis.recipe.parts import Start, pairs
-from stepmeans.analysis.recipe.recipe import STEPS, Feature, ModelPointSettings, Recipe
+from stepmeans.analysis.recipe.recipe import GROUPS, ROLES, STEPS, Feature, ModelPointSettings, Recipe
 from stepmeans.core.errors import InvalidSetting, Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.formulas.parsing import written_name
@@ -23,6 +32,7 @@ from stepmeans.data.settings.forms import ColumnNames, each
 from stepmeans.data.settings.setting import read_settings, settings_of
 from stepmeans.data.steps.formula import Formula
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.roles import LOCATION, Roles, guess_roles
 from stepmeans.data.words import count
 from stepmeans.files.export.centroids import read_centroids
 from stepmeans.files.project.project import read_project
@@ -60,9 +70,37 @@ def with_steps(
     for name in (formula.name for formula in changed.formulas if formula not in recipe.formulas):
         if taken.count(name) > 1 or not name.strip():
             raise Refusal(f"There already is a column “{name}”. Give the new one another name.")
+    starts_over = switch_on and _starts_over(sources, recipe, changed, progress)
+    rows = sources.after(changed.row_steps, progress)
+    changed = without_lost_roles(changed, rows)
+    if switch_on and changed.row_steps != recipe.row_steps:  # The claims often come with a join.
+        was = sources.after(recipe.row_steps, progress)
+        guessed = structs.asdict(guess_roles(rows, changed.roles))
+        found = {role: name for role, name in guessed.items() if name and not all(map(was.has, each(name)))}
+        changed = edit(changed, **(guessed if "exposure" in found else found))
+        starts_over |= "exposure" in found and _has_default_features(was, recipe)
     changed = following_columns(changed, sources.after(changed.steps, progress), switch_on)
+    if starts_over:
+        table = sources.after(changed.steps, progress)
+        usual = default_features(table, changed, (feature.name for feature in changed.features))
+        changed = changed.but(
+            features=tuple(f.but(enabled=u.enabled) for f, u in zip(changed.features, usual, strict=True))
+        )
     sources.after(changed.steps, progress)
     return changed
+
+
+def _starts_over(sources: Sources, before: Recipe, after: Recipe, progress: Progress) -> bool:
+    """Features that nobody chose follow the roles and the purpose. Those of rows never carry over to groups."""
+    if before.by != after.by:
+        return True
+    differs = (before.roles, bool(before.model_points)) != (after.roles, bool(after.model_points))
+    return differs and _has_default_features(sources.after(before.steps, progress), before)
+
+
+def _has_default_features(table: Table, recipe: Recipe) -> bool:
+    usual = default_features(table, recipe, feature_names(table, recipe))
+    return {feature.name for feature in usual if feature.enabled} == {feature.name for feature in recipe.enabled}
 
 
 def is_path(data: object) -> bool:
@@ -119,11 +157,12 @@ def open_study(data: Data, given: dict[str, Any], progress: Progress, points: bo
         sources.protected |= {Path(file.path) for file in files if file.path}
         saved, notes = reused_recipe(project, sources, progress, steps.get("joins"))
     else:
-        saved, notes = default_recipe(sources.table).but(features=()), []
+        saved, notes = Recipe(k=default_k(sources.table)), []
     if "formulas" in steps:
         steps["formulas"] = _merged(saved.formulas, steps["formulas"])
-    recipe = with_steps(sources, saved, progress, switch_on=not project, **steps)
+    recipe = with_steps(sources, saved, progress, switch_on=False, **steps)
     others = {name: value for name, value in given.items() if name not in step_keywords}
+    recipe = _with_tariff(sources, recipe, others, is_new=not project, points=points, progress=progress)
     recipe = _with_settings(recipe, sources.after(recipe.steps, progress), others, points, progress)
     if "name" not in given and recipe.essentials() != saved.essentials():
         recipe = recipe.but(cluster_names=())  # Under other settings, a number may be another cluster's.
@@ -139,12 +178,40 @@ def _merged(saved: tuple[Formula, ...], given: tuple[Formula, ...]) -> tuple[For
     return *(replaced.get(old.name, old) for old in saved), *new
 
 
+def _with_tariff(
+    sources: Sources, recipe: Recipe, given: Given, is_new: bool, points: bool, progress: Progress
+) -> Recipe:
+    """Return the Recipe with its roles and groups, and with the default features for those where it has none yet."""
+    if {"holdout", "holdout_where"} <= given.keys():
+        raise InvalidSetting("Give only one of --holdout and --holdout-where.")
+    rows = sources.after(recipe.row_steps, progress)
+    keywords = {s.keyword for s in settings_of(Recipe) if s.panel in (ROLES, GROUPS)}
+    keywords |= {"holdout", "holdout_where", "seed", "key"}
+    keywords |= {"weight"} if rows.has(str(given.get("weight"))) else set()
+    changes = read_settings(Recipe, {name: given[name] for name in keywords & given.keys()}, rows)
+    if is_new:
+        roles = edit(recipe, **changes).roles
+        guessed = guess_roles(rows, roles)
+        # A location changes how groups borrow, so it is not added to roles that were spelled out.
+        is_wanted = roles == Roles() or changes.get("connected") or LOCATION in str(given.get("features"))
+        changes = structs.asdict(guessed if is_wanted else guessed.but(location=roles.location)) | changes
+    if points:
+        changes["model_points"] = recipe.model_points or ModelPointSettings()
+    changed = edit(recipe, **changes)
+    if "min_share" in changes and not changed.connected:
+        raise InvalidSetting("--min-share is for connected territories. Add --connected.")
+    is_fresh = is_new or changed.by != recipe.by
+    changed = changed.but(features=()) if is_fresh else changed
+    return following_columns(changed, sources.after(changed.steps, progress), switch_on=is_fresh)
+
+
 def _with_settings(recipe: Recipe, table: Table, given: Given, points: bool, progress: Progress) -> Recipe:
     if len(given.keys() & {"start", "centroids", "assignment"}) > 1:
         raise InvalidSetting("Give only one of --start, --centroids and --assignment: a run has one start.")
     if "restart" in given and given.keys() & {"centroids", "assignment"}:
         raise InvalidSetting("A given start has no restarts to choose from. Leave out --restart.")
-    changes = read_settings(Recipe, {name: value for name, value in given.items() if name != "centroids"}, table)
+    names, done = Names(table, recipe), {s.keyword for s in settings_of(Recipe) if s.panel in (ROLES, GROUPS)}
+    changes = read_settings(Recipe, {n: v for n, v in given.items() if n not in {"centroids", "key", *done}}, names)
     if named := changes.pop("cluster_names", ()):
         kept = recipe.cluster_names if changes.get("k", recipe.k) == recipe.k else ()
         changes["cluster_names"] = tuple(new or old for new, old in zip_longest(named, kept, fillvalue=""))
@@ -170,17 +237,20 @@ def _with_settings(recipe: Recipe, table: Table, given: Given, points: bool, pro
 
 def _with_features(recipe: Recipe, table: Table, given: Given) -> Recipe:
     is_chosen = "features" in given
+    names = Names(table, recipe)
     if is_chosen:
-        recipe = with_only(recipe, ColumnNames().read(given["features"], table))
+        recipe = with_only(recipe, ColumnNames().read(given["features"], names))
     reasons = reasons_off(table, recipe)
     for setting in sorted(settings_of(Feature), key=lambda setting: setting.field != "category"):
         wanted = given.get(setting.keyword, ())
         is_switch = setting.form.metavar is None and not isinstance(wanted, Mapping)
         example = f"NAME=VALUE, which {setting.option} needs"
-        for typed, value in [(name, True) for name in each(wanted)] if is_switch else pairs(wanted, example, table):
-            name = table.name_of(str(typed))
+        for typed, value in [(name, True) for name in each(wanted)] if is_switch else pairs(wanted, example, names):
+            name = names.name_of(str(typed))
             # A setting for a column that is off only by default shows that it is wanted.
-            is_wanted = not is_chosen and (setting.field == "category" or isinstance(reasons.get(name), Unsuited))
+            is_wanted = not is_chosen and (
+                setting.field == "category" or isinstance(reasons.get(name), Unsuited) or name in recipe.roles.derived
+            )
             if not (is_wanted or recipe.feature(name).enabled):
                 raise InvalidSetting(f"{setting.option} names “{name}”, which is not a feature. Add it to --features.")
             recipe = recipe.with_feature(name, enabled=True, **{setting.field: setting.read(value, table, name)})

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from msgspec import structs
+
 from stepmeans.analysis.fit.applying import Applied
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import make_frame
@@ -14,11 +17,14 @@ from stepmeans.analysis.results import fit_tables, judging
 from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.explanation import contribution_table, explain, input_table
 from stepmeans.analysis.results.holdout import compare_holdout
-from stepmeans.analysis.results.narration import describe_outcome
+from stepmeans.analysis.results.narration import describe_outcome, describe_rows
 from stepmeans.analysis.results.profile import Profile, explained_table, with_kinds
+from stepmeans.analysis.results.relativities import credibility_working, has_outcomes, relativity_table
 from stepmeans.analysis.results.result_table import ResultTable
+from stepmeans.analysis.results.unseen_claims import unseen_table
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.words import count, number
+from stepmeans.data.tariff.grouping import source_of
+from stepmeans.data.words import number
 from stepmeans.library.keywords import Questions
 
 if TYPE_CHECKING:
@@ -45,14 +51,15 @@ class Summary:
 
 def fit_summary(fit: Fit, questions: Questions, progress: Progress) -> Summary:
     run, components = fit.run, fit.components
+    (rows, positions, _), source = fit.source_rows, source_of(fit.table)
     headline = (
-        f"{len(fit.rows):,} of {count(fit.table.data_row_count, 'row')} used. {describe_outcome(fit)}.\n"
+        f"{describe_rows(fit)}. {describe_outcome(fit)}.\n"
         f"Objective {number(run.objective, 7)}; within-cluster variation {number(fit.variation(), 7)}."
     )
     clusters, centroids = fit_tables.cluster_table(make_frame(fit)), fit_tables.centroid_table(fit)
     values = {
-        "rows_read": fit.table.data_row_count,
-        "rows_used": len(fit.rows),
+        "rows_read": source.data_row_count,
+        "rows_used": len(rows),
         "features": fit.space.names,
         "multipliers": [feature.multiplier for feature in fit.space.features],
         "coordinates": fit.space.coordinate_names,
@@ -61,7 +68,7 @@ def fit_summary(fit: Fit, questions: Questions, progress: Progress) -> Summary:
         "iterations": run.iterations,
         "converged": run.converged,
         "restart_objectives": [restart.objective for restart in fit.restarts],
-        "sizes": clusters["rows"].values,
+        "sizes": np.bincount(run.labels[positions], minlength=fit.k),
         "shares": clusters["share"].values,
         "centroids": fit.transformed_centroids(),
         "centroids_in_data_units": fit.centroids(),
@@ -70,6 +77,15 @@ def fit_summary(fit: Fit, questions: Questions, progress: Progress) -> Summary:
     has_logs = any(feature.log for feature in fit.space.features)
     tables = [fit_tables.feature_table(fit), clusters, replace(centroids, notes=centroids.notes if has_logs else ())]
     summary = Summary(headline, values, tables, fit.notes)
+    if fit.recipe.by:
+        values["groups"] = run.sizes[-1]
+    if has_outcomes(fit):
+        summary.tables.insert(0, outcomes := relativity_table(fit))
+        values["roles"] = structs.asdict(fit.recipe.roles)
+        values["relativities" if fit.recipe.roles.has_frequency else "outcomes"] = outcomes.records()[:-1]
+    if test := unseen_table(fit, progress):
+        summary.tables.insert(1, test)
+        values["test"] = test.records()[0] | {"compared": test.records()[1:]}
     if holdout := compare_holdout(fit, progress):
         summary.add("holdout", (verdicts := holdout.verdict_table()).records(), verdicts)
     _answer(summary, fit, questions, progress)
@@ -103,10 +119,10 @@ def _answer(summary: Summary, fit: Fit, questions: Questions, progress: Progress
     if questions.steps:
         summary.add("steps", _Steps(fit), fit_tables.step_table(fit))
     if questions.explain:
-        why = explain(fit, questions.explain - 1)
+        why = explain(fit, fit.clustered_row(questions.explain - 1))
         working = {
-            "row": why.row + 1,
-            "cluster": why.cluster + 1,
+            "row": questions.explain,
+            "cluster": fit.run.labels[fit.position_of(why.row)] + 1,
             "tie": why.tie,
             "runner_up": None if why.runner_up is None else why.runner_up + 1,
             "margin": why.margin,
@@ -114,7 +130,8 @@ def _answer(summary: Summary, fit: Fit, questions: Questions, progress: Progress
             "contributions": why.contributions,
             "flip_points": [flips[0].multiplier if flips else None for flips in why.flips],
         }
-        summary.add("explanation", working, contribution_table(fit, why), input_table(fit, why))
+        tables = credibility_working(fit, why.row), contribution_table(fit, why), input_table(fit, why)
+        summary.add("explanation", working, *filter(None, tables))
 
 
 @dataclass(frozen=True)

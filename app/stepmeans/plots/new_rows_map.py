@@ -45,6 +45,7 @@ class Layers:
 
 def place_rows(applied: Applied, fitted_z: Floats | None = None) -> Placed:
     """For any thread. The axes are the fitted components, or the coordinates where there are only one or two."""
+    assert applied.labeling.z is not None
     space, components = applied.rule.space, applied.rule.components
     used = np.flatnonzero(space.multipliers).tolist()
     matrix, offset, titles = np.zeros((2, len(space.multipliers))), np.zeros(2), ["", "Row number"]
@@ -76,6 +77,7 @@ def draw_layers(placed: Placed, size: tuple[int, int], zoom: float) -> Layers:
     half = np.where(half > 1e-9 * np.abs(middle), half, np.maximum(1.0, 1e-6 * np.abs(middle)))
     box = middle[0] - half[0], middle[0] + half[0], middle[1] - half[1], middle[1] + half[1]
     applied, fitted = placed.applied, None
+    assert applied.labeling.squared_distances is not None
     if placed.fitted_xy is not None:
         fitted = render(placed.fitted_xy, np.zeros(placed.fitted_xy.shape[1], np.int32), _GRAY, box, size, zoom)
     new = render(placed.xy, applied.labeling.labels, cluster_rgb(applied.rule.k), box, size, zoom)

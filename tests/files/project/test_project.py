@@ -61,7 +61,7 @@ def test_reopening_gives_the_same_steps_without_learning_or_searching(tmp_path, 
     baseline = fit_table(fit.table, varied_recipe(seed + 100))
     save_project(tmp_path / "a.stepmeans", Work.of(fit, baseline))
     monkeypatch.delattr(search, "run_restart")
-    monkeypatch.delattr(preparation, "_held_out")
+    monkeypatch.delattr(preparation, "drawn")
     monkeypatch.delattr(standardizing, "scaling")
     work = open_project(read_project(tmp_path / "a.stepmeans"))
     assert everything(work.fit) == everything(fit)

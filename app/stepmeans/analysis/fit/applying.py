@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepmeans.analysis.fit.labeling import Labeling
+from stepmeans.analysis.fit.lookup import Lookup
 from stepmeans.analysis.fit.preparation import read_features, standardized
 from stepmeans.analysis.fit.rule import Rule
 from stepmeans.analysis.fit.space import UNSEEN, FittedFeature
@@ -19,10 +20,11 @@ from stepmeans.data.formulas.parsing import FormulaError
 from stepmeans.data.inputs import Input
 from stepmeans.data.levels import levels_of
 from stepmeans.data.names import folded
-from stepmeans.data.status import RowCode
+from stepmeans.data.status import RowCode, RowStatus
 from stepmeans.data.steps.formula import Formula
 from stepmeans.data.steps.step import Reader
 from stepmeans.data.table import Table, require_columns, table_notes
+from stepmeans.data.tariff.roles import LOCATION
 from stepmeans.data.words import count, number, quoted
 
 
@@ -46,6 +48,8 @@ def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET, read_other:
     progress.report("Labeling")
     require_columns(list(rule.sources), table)
     table = _after_steps(rule, table, read_other, progress)
+    if rule.lookup:
+        return _looked_up(rule, rule.lookup, table)
     read, status = read_features(rule.space, table, progress)
     if rule.weight_gaps and table.has(rule.weight_gaps):
         status = status.marked(np.isnan(table.numbers(rule.weight_gaps)), RowCode.GAP, rule.weight_gaps)
@@ -54,9 +58,7 @@ def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET, read_other:
         segments = rule.segments.of_rows(table)
         status = status.marked(segments < 0, RowCode.UNSEEN, "segment")
         candidates = Candidates(rule.precedence, segments, np.array(rule.segments.of_clusters, np.int32))
-    if not len(rows := status.labeled()):
-        reason = status.commonest_reason()
-        raise Refusal(f"No row of {table.name} can be labeled: {reason}. Complete the data, or choose another file.")
+    rows = _labeled(status, table)
     z = standardized(rule.space, read, rows, progress)
     points = prepare(z, None, ROUNDING, progress).with_multipliers(rule.space.multipliers)
     labels = candidates.take(rows).nearest(points, rule.centroids, progress)
@@ -77,13 +79,29 @@ def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET, read_other:
     return Applied(rule, labeling, farther, unseen, tuple(notes))
 
 
+def _looked_up(rule: Rule, lookup: Lookup, table: Table) -> Applied:
+    labels, notes = lookup.labels(table)
+    status = table.status.marked(labels == -1, RowCode.GAP, lookup.key or LOCATION)
+    rows = _labeled(status := status.marked(labels == -2, RowCode.UNSEEN, lookup.key), table)
+    labeling = Labeling(table, rows, labels[rows], None, None, rule.components, status, rule.cluster_names)
+    return Applied(rule, labeling, np.zeros(len(rows), np.bool_), {}, (*table_notes(table), *status.notes(), *notes))
+
+
+def _labeled(status: RowStatus, table: Table) -> Indices:
+    if not len(rows := status.labeled()):
+        reason = status.commonest_reason()
+        raise Refusal(f"No row of {table.name} can be labeled: {reason}. Complete the data, or choose another file.")
+    return rows
+
+
 def _after_steps(rule: Rule, table: Table, read_other: Reader | None, progress: Progress) -> Table:
     def nothing(file: Input, _: Progress) -> Table:
         raise Refusal(f"The clusters rest on a join with {file.name}, which was not given.")
 
+    place = rule.lookup.location.columns if rule.lookup and rule.lookup.location and rule.lookup.key else ()
     for step in rule.steps:
-        # New rows need no row weight, so its formula may lack its columns.
-        is_optional = isinstance(step, Formula) and step.name == rule.weight_gaps
+        # New rows need no row weight, and a known key no location, so those formulas may lack their columns.
+        is_optional = isinstance(step, Formula) and step.name in (rule.weight_gaps, *place)
         with suppress(*([FormulaError] if is_optional else [])):
             table = step.run(table, read_other or nothing, progress)
     return table

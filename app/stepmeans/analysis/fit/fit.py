@@ -13,13 +13,16 @@ from stepmeans.analysis.recipe.defaults import set_aside_notes
 from stepmeans.analysis.recipe.measures import ratio_by_cluster
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
+from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.algorithm import variation
 from stepmeans.core.lloyd.nearest import own_distances
 from stepmeans.core.lloyd.points import Points
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.pca import Components, principal_components
 from stepmeans.core.starts.search import Restart
+from stepmeans.data.status import RowStatus
 from stepmeans.data.table import Table, table_notes
+from stepmeans.data.tariff.grouping import grouping_of, source_of
 from stepmeans.data.words import cluster_title, count, listed
 
 LAST = -1
@@ -100,12 +103,21 @@ class Fit:
 
     def variation(self, step: int = LAST) -> float:
         """Return the within-cluster variation of the grouping after a step."""
-        return variation(self.points, self.run, step)
+        is_passes = self.recipe.connected  # Then the centroids are always the means.
+        return 2 * float(self.run.objectives[step]) if is_passes else variation(self.points, self.run, step)
 
     def position_of(self, row: int) -> int | None:
         """Where a row of the Table is among the clustered rows."""
         position = int(np.searchsorted(self.rows, row))
         return position if position < len(self.rows) and self.rows[position] == row else None
+
+    def clustered_row(self, row: int) -> int:
+        """Return the row of the Table that stands for a row of the file: itself, or its group."""
+        if (grouping := grouping_of(self.table)) is None:
+            return row
+        if not 0 <= row < len(grouping.codes) or grouping.codes[row] < 0:
+            raise Refusal(f"Row {row + 1:,} is in no group. Choose a row that has a cluster.")
+        return int(grouping.codes[row])
 
     def labels(self, step: int = LAST) -> Labels:
         """(n,) For an earlier step this takes a pass over the rows."""
@@ -119,7 +131,7 @@ class Fit:
         """Return (k, coordinates) after any log."""
         own = self.space.to_own_units(self.run.step(step).centroids)
         for feature, block in zip(self.space.features, self.space.blocks, strict=True):
-            if feature.multiplier or feature.levels is not None:
+            if feature.multiplier or feature.levels is not None or feature.location:
                 continue
             # With a zero multiplier, rows may have gaps here. The run counts those as z = 0; a reported mean must not.
             values = feature.transform(self.table.numbers(feature.name)[self.rows])
@@ -130,17 +142,31 @@ class Fit:
                 own[:, block.start] = ratio_by_cluster(values * weights, weights, labels, self.k)
         return own
 
+    @cached_property
+    def source_rows(self) -> tuple[Indices, Indices | slice, RowStatus]:
+        """The rows of the file that have a cluster, the position of each among the clustered, and the status."""
+        status = self.prepared.status
+        if (grouping := grouping_of(self.table)) is None:
+            return self.rows, slice(None), status
+        of_groups, status = np.append(status.places, 0)[grouping.codes], grouping.source.status
+        for place, reason in enumerate(self.prepared.status.reasons[1:], 1):
+            status = status.marked(of_groups == place, *reason)
+        positions = np.zeros(self.table.row_count, np.int64)
+        positions[self.rows] = np.arange(len(self.rows))
+        return (rows := status.labeled()), positions[grouping.codes[rows]], status
+
     def labeling(self) -> Labeling:
-        labels, prepared = self.run.labels, self.prepared
+        """Return the rows of the file with their clusters. A row of a group has that group's distance."""
+        (rows, positions, status), labels = self.source_rows, self.run.labels
         distances = own_distances(self.points, self.run.centroids, labels)
         return Labeling(
-            self.table,
-            self.rows,
-            labels,
-            distances,
-            self.points.values,
+            source_of(self.table),
+            rows,
+            labels[positions],
+            distances[positions],
+            self.points.values[positions],
             self.components,
-            prepared.status,
+            status,
             self.cluster_names,
         )
 

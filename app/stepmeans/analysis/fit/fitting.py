@@ -6,6 +6,7 @@ from stepmeans.analysis.fit.fit import Fit, unmultiplied_components
 from stepmeans.analysis.fit.preparation import Prepared, prepare_rows
 from stepmeans.analysis.fit.segments import Segments, cluster_segments, find_segments
 from stepmeans.analysis.fit.space import LARGEST_Z, Space
+from stepmeans.analysis.fit.territories import connected_run
 from stepmeans.analysis.recipe.measures import measure_terms, ratio_by_cluster
 from stepmeans.analysis.recipe.parts import MAX_K, Start
 from stepmeans.analysis.recipe.recipe import Recipe
@@ -14,12 +15,14 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.groups import best_pairs, contingency
 from stepmeans.core.lloyd.algorithm import run_from_grouping, run_lloyd
 from stepmeans.core.lloyd.distinct import require_distinct
+from stepmeans.core.lloyd.points import prepare
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.pca import principal_components
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts import search
 from stepmeans.data.levels import levels_of
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.derived import claim_experience
 from stepmeans.data.words import count, number, percent, quoted
 
 
@@ -28,6 +31,7 @@ def make_fit(table: Table, recipe: Recipe, progress: Progress = QUIET, previous:
     prepared = prepare_rows(table, recipe, progress, previous)
     notes, segments = list[str](), None
     restarts: tuple[search.Restart, ...] = ()
+    run: Run
     progress.report("Clustering")
     if recipe.segments:
         k = recipe.k if recipe.start.column is None else _given_grouping(prepared, recipe.start, [])[1]
@@ -36,10 +40,17 @@ def make_fit(table: Table, recipe: Recipe, progress: Progress = QUIET, previous:
         notes.append(f"Each segment of {quoted(recipe.segments)} was clustered on its own, so no cluster mixes them.")
         if recipe.start.is_given or recipe.restart is not None:
             notes.append("The segments keep the best of their own starts; the chosen start does not apply to them.")
+    elif recipe.connected:
+        run, notes = connected_run(prepared, recipe, progress)
+        if recipe.start != Start() or recipe.restart is not None or recipe.thorough:
+            notes.append("Connected territories have their own search, so the chosen start does not apply to them.")
+    elif recipe.thorough and np.count_nonzero(prepared.points.multipliers) == 1 and not recipe.start.is_given:
+        run = _proven_optimum(prepared, recipe.k, progress)
+        notes.append("With one feature the best clustering was found exactly, so this optimum is proven.")
     else:
         run, restarts = _run(prepared, recipe, notes, progress)
         run = _improved(prepared, recipe, run, notes, progress) if recipe.thorough else run
-    if recipe.order_by or not (recipe.start.is_given or segments):
+    if recipe.order_by or recipe.connected or not (recipe.start.is_given or segments):
         run = run.renumbered(_ranks(prepared, recipe, run))
     return assemble_fit(recipe, prepared, run, restarts, tuple(notes), segments)
 
@@ -64,6 +75,17 @@ def _run(
             "rows. The one kept then ran on all rows, which can only lower that figure."
         )
     return found.run, found.restarts
+
+
+def _proven_optimum(prepared: Prepared, k: int, progress: Progress) -> Run:
+    from stepmeans.core.starts.one_feature import optimal_centroids
+
+    _require_k(prepared, k)
+    points, place = prepared.points, int(prepared.points.multipliers.argmax())
+    centroids = np.tile(prepared.moments.means, (k, 1))
+    alone = prepare(np.ascontiguousarray(points.values[:, [place]]), points.weights_or_none, points.tie_tolerance)
+    centroids[:, [place]] = optimal_centroids(alone, k, progress)
+    return run_lloyd(points, centroids, progress=progress)
 
 
 def assemble_fit(
@@ -156,7 +178,7 @@ def _successors(earlier: Run, later: Run) -> Indices:
 
 
 def _ranks(prepared: Prepared, recipe: Recipe, run: Run) -> Indices:
-    """The clusters from low to high: by the chosen measure, then along the first direction, then by coordinate."""
+    """The clusters from low to high: by the chosen measure or the relativity, then along the first direction."""
     centered = (run.centroids - prepared.moments.means) * np.sign(prepared.points.multipliers)
     # Rounded, so that centroids level on paper are ordered by the next key and not by the last digit.
     centered /= np.abs(centered).max() or 1.0
@@ -166,4 +188,6 @@ def _ranks(prepared: Prepared, recipe: Recipe, run: Run) -> Indices:
         rows, labels = prepared.rows[fitted], run.labels[fitted]
         above, below = measure_terms(prepared.table, recipe.order_by, recipe.row_weight)
         keys.append(ratio_by_cluster(above[rows], below[rows], labels, len(centered)))
+    elif recipe.by and (experience := claim_experience(prepared.table)):
+        keys.append(experience.by_cluster(prepared.rows, run.labels, len(centered)))
     return np.lexsort(keys)

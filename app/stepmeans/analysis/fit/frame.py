@@ -64,7 +64,11 @@ def make_frame(fit: Fit, index: int = LAST, preview: Floats | None = None, previ
     if preview is None:
         multipliers = np.array([feature.multiplier for feature in fit.space.features])
         moved = assign > 0 and fit.run.step(assign).moved
-        marked = np.flatnonzero(labels != labels_after(assign - 2)) if moved else np.empty(0, np.int64)
+        marked = (
+            np.flatnonzero(labels != labels_after(assign - (1 if step.kind == "pass" else 2)))
+            if moved
+            else np.empty(0, np.int64)
+        )
         return Frame(
             fit,
             index,
@@ -92,7 +96,7 @@ def make_frame(fit: Fit, index: int = LAST, preview: Floats | None = None, previ
 def previewed_multipliers(fit: Fit, recipe: Recipe) -> Floats | None:
     """The Recipe's multipliers, if they are usable and are all that sets it apart from the Fit."""
     wanted, fitted = recipe.essentials(), fit.recipe.essentials()
-    if wanted == fitted or wanted.with_equal_multipliers() != fitted.with_equal_multipliers():
+    if recipe.connected or wanted == fitted or wanted.with_equal_multipliers() != fitted.with_equal_multipliers():
         return None
     multipliers = np.array([feature.multiplier for feature in wanted.features])
     return multipliers if multipliers.any() else None

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature, Space
-from stepmeans.analysis.fit.standardizing import learn_category, learn_number
+from stepmeans.analysis.fit.standardizing import learn_category, learn_location, learn_number
 from stepmeans.analysis.recipe.defaults import is_category
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels, Mask
@@ -20,9 +20,13 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.levels import Levels, levels_of
 from stepmeans.data.status import OUT_OF_SCOPE, RowCode, RowReason, RowStatus
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.holdout import HoldOut, drawn
+from stepmeans.data.tariff.location import Places, places_of
+from stepmeans.data.tariff.roles import LOCATION
 from stepmeans.data.words import count
 
 _LARGEST_COORDINATE = 1e90
+_Source = Floats | Levels | Places
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +76,15 @@ def read_features(
         progress.check()
         if not feature.multiplier:
             nothing = np.nan if feature.levels is None else -1
-            read.append(feature.read(table) if unused_too else np.full(table.row_count, nothing))
+            shape = (table.row_count, 2) if feature.location else table.row_count
+            read.append(feature.read(table) if unused_too else np.full(shape, nothing))
             continue
         read.append(values := feature.read(table))
         if feature.levels is not None:
             status = status.marked(values == -1, RowCode.GAP, feature.name)
+            continue
+        if feature.location:
+            status = status.marked(np.isnan(values[:, 0]), RowCode.GAP, feature.name)
             continue
         if feature.fill is None:
             status = status.marked(np.isnan(values), RowCode.GAP, feature.name)
@@ -112,7 +120,7 @@ def standardized(space: Space, read: Sequence[Floats | Labels], rows: Indices, p
 def _basis(recipe: Recipe) -> tuple[object, ...]:
     features = tuple(feature.but(multiplier=float(feature.multiplier > 0), reason="") for feature in recipe.enabled)
     holdout = (recipe.holdout, recipe.seed) if recipe.holdout else None
-    return features, recipe.scale, recipe.row_weight, holdout
+    return features, recipe.scale, recipe.row_weight, holdout, recipe.connected
 
 
 def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
@@ -122,33 +130,39 @@ def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
         progress.check()
         sources.append(source := _source(table, recipe, feature))
         if feature.multiplier and feature.fill == "none":
-            gaps = source.codes < 0 if isinstance(source, Levels) else np.isnan(source)
-            status = status.marked(gaps, RowCode.GAP, feature.name)
-    status = with_row_weight_gaps(status, table, recipe)
+            status = status.marked(_gaps(source), RowCode.GAP, feature.name)
+    status = with_other_gaps(status, table, recipe)
     if not len(rows := status.labeled()):
         raise Refusal(
             f"Every row is left out ({status.commonest_reason()}). Switch that feature off, or fill its gaps."
         )
-    status = status.marked(_held_out(rows, recipe), RowCode.HELD_OUT)
+    if recipe.holdout and not any(isinstance(done.step, HoldOut) for done in table.history):
+        status = status.marked(drawn(rows, recipe.holdout, recipe.seed), RowCode.HELD_OUT)
     weights = fitting_weights(table, recipe, rows, status)
     if weights is not None and not weights.any():
         raise Refusal("The row weight is zero in every row that is fitted. Choose another column, or none.")
 
-    def learn(pair: tuple[Feature, Floats | Levels]) -> tuple[FittedFeature, list[str]]:
+    def learn(pair: tuple[Feature, _Source]) -> tuple[FittedFeature, list[str]]:
         progress.check()
         feature, source = pair
         if isinstance(source, Levels):
             return learn_category(feature, source, rows, weights, recipe.scale)
+        if isinstance(source, Places):
+            return learn_location(feature, source, rows, weights, recipe.scale), []
         numbers = source if len(rows) == len(source) else source[rows]
         return learn_number(feature, numbers, weights, recipe.scale)
 
     learned = threads.each(learn, zip(recipe.enabled, sources, strict=True))
     space = Space(tuple(fitted for fitted, _ in learned))
-    read = [f.recode(s) if isinstance(s, Levels) else s for f, s in zip(space.features, sources, strict=True)]
+    read = [
+        f.recode(s) if isinstance(s, Levels) else s.xy if isinstance(s, Places) else s
+        for f, s in zip(space.features, sources, strict=True)
+    ]
     prepared = prepared_from(table, recipe, space, read, status, progress)
-    notes = status.notes() + [note for _, feature_notes in learned for note in feature_notes]
+    notes = [note for _, feature_notes in learned for note in feature_notes]
+    notes = status.notes(recipe.unit) + notes
     if prepared.row_weights is not None and (weightless := int((prepared.row_weights == 0).sum())):
-        notes.append(f"{count(weightless, 'row')} with a row weight of 0: labeled, but pulling no centroid.")
+        notes.append(f"{count(weightless, recipe.unit)} with a row weight of 0: labeled, but pulling no centroid.")
     if prepared.held_out is not None:
         notes.append(f"{count(int(prepared.held_out.sum()), 'row')} held out: labeled, but not fitted.")
     return replace(prepared, notes=tuple(notes), basis=_basis(recipe))
@@ -179,7 +193,9 @@ def held_out_among(rows: Indices, status: RowStatus) -> Mask | None:
     return status.has([RowCode.HELD_OUT])[rows] if RowReason(RowCode.HELD_OUT) in status.reasons else None
 
 
-def _source(table: Table, recipe: Recipe, feature: Feature) -> Floats | Levels:
+def _source(table: Table, recipe: Recipe, feature: Feature) -> _Source:
+    if table.column(feature.name).kind == "place" and (places := places_of(table)):
+        return places
     if is_category(table, feature):
         if feature.fill in ("mean", "median"):
             raise Refusal(f"“{feature.name}” is a category and has no {feature.fill}. Make its blanks a level instead.")
@@ -187,7 +203,16 @@ def _source(table: Table, recipe: Recipe, feature: Feature) -> Floats | Levels:
     return table.numbers(feature.name)
 
 
-def with_row_weight_gaps(status: RowStatus, table: Table, recipe: Recipe) -> RowStatus:
+def _gaps(source: _Source) -> Mask:
+    if isinstance(source, Levels):
+        return source.codes < 0
+    return np.isnan(source.xy[:, 0] if isinstance(source, Places) else source)
+
+
+def with_other_gaps(status: RowStatus, table: Table, recipe: Recipe) -> RowStatus:
+    """Return the status with the rows that lack a row weight or, for connected territories, a location."""
+    if recipe.connected and (places := places_of(table)):
+        status = status.marked(_gaps(places), RowCode.GAP, LOCATION)
     if recipe.row_weight is None:
         return status
     weights = table.numbers(recipe.row_weight)
@@ -199,11 +224,3 @@ def with_row_weight_gaps(status: RowStatus, table: Table, recipe: Recipe) -> Row
     if (weights > 1e50).any():
         raise Refusal(f"The row weight “{recipe.row_weight}” holds numbers too large to compute with. Rescale it.")
     return status.marked(np.isnan(weights), RowCode.GAP, recipe.row_weight)
-
-
-def _held_out(rows: Indices, recipe: Recipe) -> Indices:
-    if not recipe.holdout:
-        return rows[:0]
-    # Restarts draw from [seed, index], so this stream is none of theirs.
-    order = np.random.default_rng([recipe.seed, 0, 1]).permutation(len(rows))
-    return rows[order < min(len(rows) - 1, max(1, round(len(rows) * recipe.holdout)))]

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.fit.lookup import Lookup
+from stepmeans.analysis.fit.lookup import Lookup, lookup_of
 from stepmeans.analysis.fit.segments import Segments
 from stepmeans.analysis.fit.space import Space
 from stepmeans.core.arrays import Floats, Indices
@@ -16,6 +16,7 @@ from stepmeans.core.pca import Components
 from stepmeans.data.status import RowCode, RowReason
 from stepmeans.data.steps.step import Step
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.grouping import source_of
 from stepmeans.data.words import cluster_title
 
 Reading = Literal["number", "text", "any"]
@@ -60,8 +61,13 @@ def rule_of(fit: Fit) -> Rule:
     # A feature whose multiplier is zero changes no label, so it is not needed.
     features = [feature for feature in fit.space.features if feature.multiplier]
     needed = [*(feature.name for feature in features), *fit.recipe.segments]
-    steps, _ = table.needed_for([*needed, *filter(None, [weight_gaps])])
     codes = {*(feature.name for feature in features if feature.levels is not None), *fit.recipe.segments}
+    if lookup := lookup_of(fit):
+        table, weight_gaps, codes = source_of(table), None, {lookup.key}
+        needed = [lookup.key] if lookup.key else list(fit.recipe.location or ())
+    # The location of a new key is wanted but not needed, and so is a row weight.
+    wanted = [weight_gaps, *(lookup.location.columns if lookup and lookup.location else ())]
+    steps, _ = table.needed_for([*needed, *filter(None, wanted)])
     return Rule(
         tuple(outcome.step for outcome in steps),
         {name: _reading(table, name, name in codes) for name in table.needed_for(needed)[1]},
@@ -69,12 +75,13 @@ def rule_of(fit: Fit) -> Rule:
         run.centroids,
         fit.components,
         fit.cluster_names,
-        run.sizes[-1],
+        np.bincount(run.labels[fit.source_rows[1]], minlength=fit.k),
         reach,
         weight_gaps,
         # Only a tie among the fitted rows is a reason to depart from the plain rule.
         run.candidates.precedence if run.ties[-1] else None,
         fit.segments,
+        lookup,
     )
 
 

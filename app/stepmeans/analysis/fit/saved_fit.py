@@ -12,15 +12,17 @@ import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import assemble_fit
+from stepmeans.analysis.fit.lookup import Lookup
 from stepmeans.analysis.fit.preparation import (
     Prepared,
     prepared_from,
     read_features,
-    with_row_weight_gaps,
+    with_other_gaps,
 )
 from stepmeans.analysis.fit.rule import Reading, Rule, rule_of
 from stepmeans.analysis.fit.segments import Segments, run_in_segments
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature, Space
+from stepmeans.analysis.fit.territories import Passes
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.arrays import Floats, Indices, Labels
 from stepmeans.core.errors import Refusal
@@ -33,6 +35,7 @@ from stepmeans.core.starts.search import Restart
 from stepmeans.data.status import RowCode
 from stepmeans.data.table import Table
 from stepmeans.data.value import Value
+from stepmeans.data.words import count
 
 Vector = tuple[float, ...]
 Matrix = tuple[Vector, ...]
@@ -73,6 +76,8 @@ class SavedFit(Value, frozen=True):
     precedence: tuple[int, ...] = ()
     ends_in_ties: bool = False
     segments: Segments | None = None
+    lookup: Lookup | None = None
+    passes: str | None = None
 
 
 class NotReproduced(Refusal):
@@ -109,6 +114,8 @@ def saved_fit(fit: Fit) -> SavedFit:
         precedence=() if run.candidates.precedence is None else tuple(run.candidates.precedence.tolist()),
         ends_in_ties=bool(run.ties[-1]),
         segments=fit.segments,
+        lookup=rule.lookup,
+        passes=_packed(run.every) if isinstance(run, Passes) else None,
     )
 
 
@@ -128,6 +135,7 @@ def saved_rule(recipe: Recipe, saved: SavedFit) -> Rule:
         saved.weight_gaps,
         np.array(saved.precedence) if saved.precedence and saved.ends_in_ties else None,
         saved.segments,
+        saved.lookup,
     )
 
 
@@ -160,7 +168,12 @@ def continued_in_segments(prepared: Prepared, codes: Labels, starts: Floats, own
 
 def _repeated(prepared: Prepared, saved: SavedFit, progress: Progress) -> Run:
     """The clusters run in the order in which they first did, which decides ties, and then get their numbers."""
-    k = len(saved.centroids)
+    k, n = len(saved.centroids), len(prepared.rows)
+    if saved.passes is not None:
+        every = _unpacked(saved.passes, min(saved.iterations, 1000) * n).reshape(-1, n)
+        if not all(np.array_equal(np.unique(labels), np.arange(k)) for labels in every):
+            raise NotReproduced(prepared.table, "Its passes are damaged.")
+        return Passes.of(prepared.points, every)
     order = np.array(saved.precedence or range(k))
     starts, places = np.array(saved.start_centroids)[order], np.argsort(order)
     if saved.segments:
@@ -190,7 +203,7 @@ def inconsistency(recipe: Recipe, saved: SavedFit) -> str | None:
         or {len(row) for row in rows} != {width}
         or {len(saved.start_centroids), len(saved.sizes), len(saved.reach)} != {k}
         or not 0 < len(directions.loadings) <= len(directions.variances)
-        or any(len(f.centers) != (1 if f.levels is None else len(f.levels)) for f in saved.features)
+        or any(len(f.centers) != len(f.coordinate_names) for f in saved.features)
     ):
         return "the lists in its fit differ in length"
     segments = saved.segments
@@ -203,6 +216,12 @@ def inconsistency(recipe: Recipe, saved: SavedFit) -> str | None:
         or (segments and {len(levels) for levels in segments.values} != {len(segments.columns)})
     ):
         return "its fit refers to steps, clusters or segments that it does not have"
+    if (lookup := saved.lookup) and not (
+        all(0 <= cluster < k for cluster in lookup.clusters)
+        and len(lookup.values) == (len(lookup.clusters) if lookup.key else 0)
+        and len(lookup.places) == (len(lookup.clusters) if lookup.location else 0)
+    ):
+        return "its lookup does not suit its clusters"
     if np.abs(rows).max() >= LARGEST_Z or not all(0 <= size < 2**40 for size in (*saved.sizes, saved.iterations)):
         return "a number in its fit is out of range"
     return None
@@ -212,9 +231,10 @@ def _prepared(table: Table, recipe: Recipe, saved: SavedFit, progress: Progress)
     progress.report("Standardizing")
     space = Space(saved.features)
     read, status = read_features(space, table, progress, unused_too=True)
-    status = with_row_weight_gaps(status, table, recipe)
-    if len(rows := status.labeled()) != sum(saved.sizes):
-        raise Refusal(f"It now has {len(rows):,} usable rows, and had {sum(saved.sizes):,}.")
+    status = with_other_gaps(status, table, recipe)
+    fitted = len(saved.lookup.clusters) if saved.lookup else sum(saved.sizes)
+    if len(rows := status.labeled()) != fitted:
+        raise Refusal(f"It now has {count(len(rows), 'usable ' + recipe.unit)}, and had {fitted:,}.")
     if saved.held_out is not None:
         status = status.marked(rows[_unpacked(saved.held_out, len(rows)) > 0], RowCode.HELD_OUT)
     prepared = prepared_from(table, recipe, space, read, status, progress)

@@ -8,8 +8,8 @@ from stepmeans.core.arrays import Floats, Labels
 from stepmeans.data.expression import Call, Constant, Expression, Reference
 from stepmeans.data.formulas.evaluation import evaluate
 from stepmeans.data.levels import Levels, as_fitted
-from stepmeans.data.location import Location
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.location import Location
 from stepmeans.data.value import Value
 
 LARGEST_Z = 1e100
@@ -40,6 +40,8 @@ class FittedFeature(Value, frozen=True):
 
     @property
     def coordinate_names(self) -> list[str]:
+        if self.location:
+            return [f"{self.name}: km {way}" for way in ("east", "north")]
         if self.levels is None:
             return [self.name]
         return [f"{self.name}: {level or '(blank)'}" for level in self.levels]
@@ -51,6 +53,8 @@ class FittedFeature(Value, frozen=True):
 
     def read(self, table: Table) -> Floats | Labels:
         """For each row of the Table, the number as it stands, or the level's code (-1 for a gap)."""
+        if self.location:
+            return self.location.kilometers(table)
         if self.levels is None:
             return table.numbers(self.name)
         return self.recode(as_fitted(table, table.column(self.name), self.levels))
@@ -78,7 +82,7 @@ class FittedFeature(Value, frozen=True):
 
     def transform(self, numbers: Floats) -> Floats:
         """Return the numbers in the feature's own units: NaN for a gap, and where there is no log."""
-        return evaluate(self.expressions[0], lambda _: numbers)
+        return numbers if self.location else evaluate(self.expressions[0], lambda _: numbers)
 
     @np.errstate(over="ignore")  # Only in a row that is left out, or then refused.
     def standardize(self, read: Floats | Labels, out: Floats) -> None:
@@ -88,9 +92,9 @@ class FittedFeature(Value, frozen=True):
         elif self.levels is not None:
             out[:] = ((read[:, None] == np.arange(len(self.levels))) - np.array(self.centers)) / self.spread
         else:
-            z = self.transform(np.asarray(read, np.float64)) - self.centers[0]
+            z = self.transform(np.asarray(read, np.float64)).reshape(out.shape) - self.centers
             z /= self.spread
-            out[:, 0] = z if self.multiplier else np.nan_to_num(z, copy=False)
+            out[:] = z if self.multiplier else np.nan_to_num(z, copy=False)
 
 
 class Space(Value, frozen=True):

@@ -1,5 +1,7 @@
 """Learning one feature's transform and scaling from the rows in use."""
 
+import math
+
 import numpy as np
 
 from stepmeans.analysis.fit.space import LARGEST_Z, FittedFeature
@@ -10,6 +12,7 @@ from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.core.scaling import Scale
 from stepmeans.data.levels import Levels
+from stepmeans.data.tariff.location import Places
 from stepmeans.data.words import count, number
 
 
@@ -81,6 +84,20 @@ def learn_category(
     levels = tuple(names[place] for place in present)
     notes = [] if variance else [f"“{feature.name}” is the same in every row, so it adds nothing to any distance."]
     return FittedFeature(feature.name, feature.multiplier, tuple(shares.tolist()), variance**0.5, levels=levels), notes
+
+
+def learn_location(
+    feature: Feature, places: Places, rows: Indices, weights: Floats | None, scale: Scale
+) -> FittedFeature:
+    """East and north share one spread, which keeps the map's shape. Their variances add up to 1."""
+    if feature != Feature(feature.name, multiplier=feature.multiplier, reason=feature.reason):
+        raise Refusal(f"“{feature.name}” takes no fill, log, cap or floor, and is no category. Remove that.")
+    ways = [_informative(way, weights) for way in places.xy[rows].T]
+    spread = math.hypot(*(scaling.standard_deviation(*way) for way in ways))
+    centers = tuple(scaling.mean(*way) for way in ways)
+    return FittedFeature(
+        feature.name, feature.multiplier, centers, 1.0 if scale == "none" else spread, location=places.location
+    )
 
 
 def _informative(numbers: Floats, weights: Floats | None) -> tuple[Floats, Floats | None]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.errors import InvalidSetting
+from stepmeans.data.tariff.grouping import GROUP_ROWS
 
 
 def edit(recipe: Recipe, **changes: Any) -> Recipe:
@@ -19,7 +20,13 @@ def edit(recipe: Recipe, **changes: Any) -> Recipe:
         recipe = recipe.with_k(changes.get("k", before.k))
     if any(changes.get(name, old) != old for name, old in (("start", before.start), ("restarts", before.restarts))):
         recipe = recipe.but(restart=None)
+    for chosen, other, nothing in ("holdout", "holdout_where", ""), ("holdout_where", "holdout", 0.0):
+        if changes.get(chosen):
+            changes.setdefault(other, nothing)
     recipe = recipe.but(**changes)
+    if recipe.by or before.by:
+        is_usual = "row_weight" not in changes and before.row_weight in (None, _group_weight(before))
+        recipe = recipe.but(row_weight=_group_weight(recipe)) if is_usual or not recipe.row_weight else recipe
     if "features" not in changes:
         for old, new in zip(_given_a_job(before), _given_a_job(recipe), strict=True):
             if new and new != old:
@@ -29,7 +36,12 @@ def edit(recipe: Recipe, **changes: Any) -> Recipe:
 
 def _given_a_job(recipe: Recipe) -> tuple[str | None, ...]:
     """A column stops being a feature when it is given one of these jobs. It can be switched on again."""
-    return recipe.row_weight, recipe.key, recipe.start.column
+    return recipe.row_weight, recipe.key, recipe.start.column, recipe.by
+
+
+def _group_weight(recipe: Recipe) -> str | None:
+    """A group weighs its exposure, or else its rows."""
+    return (recipe.exposure or GROUP_ROWS) if recipe.by else None
 
 
 def with_only(recipe: Recipe, names: Sequence[str]) -> Recipe:

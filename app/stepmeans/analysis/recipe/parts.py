@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from stepmeans.core.errors import InvalidSetting, UnknownColumn
-from stepmeans.data.settings.forms import Word, each, exact, read_float
+from stepmeans.data.settings.forms import ColumnName, ColumnNames, Word, each, exact, read_float
 from stepmeans.data.settings.setting import Columns, Form
 from stepmeans.data.value import Value
 
@@ -198,3 +198,27 @@ class CentroidsForm(Form):
 
     def texts(self, value: Start) -> list[str]:
         return []
+
+
+def _means_none(given: Any, table: Columns | None) -> bool:
+    return given in ("", "none", False) and not (table and table.has("none"))
+
+
+class RoleForm(ColumnName):
+    def read(self, given: Any, table: Columns | None) -> Any:
+        return None if _means_none(given, table) else super().read(given, table)
+
+
+class LocationForm(Form):
+    metavar = "LONG,LAT"
+    names_columns = True
+
+    def read(self, given: Any, table: Columns | None) -> tuple[str, ...] | None:
+        if _means_none(given, table):
+            return None
+        if len(set(names := ColumnNames().read(given, table))) != 2 or len(names) != 2:
+            raise InvalidSetting("A location is two columns, such as long,lat.")
+        return names
+
+    def texts(self, value: tuple[str, str]) -> list[str]:
+        return ColumnNames().texts(value)

@@ -6,22 +6,32 @@ Each setting is declared here and nowhere else. `editing.py` has the rules for c
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
+from msgspec import structs
+
 from stepmeans.analysis.recipe import parts
 from stepmeans.analysis.recipe.parts import MAX_K, Limit, Measure, Start
 from stepmeans.analysis.recipe.step_forms import FormulasForm, JoinsForm, RatiosForm
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.core.scaling import Scale
 from stepmeans.data.inputs import Input, InputFiles
-from stepmeans.data.settings.forms import ColumnName, ColumnNames, Share, Switch, Text, Whole, Word
+from stepmeans.data.settings.forms import Amount, ColumnName, ColumnNames, Share, Switch, Text, Whole, Word
 from stepmeans.data.settings.setting import Setting, check_settings, values_of
 from stepmeans.data.steps.changes import Changes
 from stepmeans.data.steps.formula import Filter, Formula
 from stepmeans.data.steps.join import Join
 from stepmeans.data.steps.step import Step
+from stepmeans.data.tariff.derived import Credible, DerivedRatio
+from stepmeans.data.tariff.grouping import Group
+from stepmeans.data.tariff.holdout import HoldOut
+from stepmeans.data.tariff.location import Locate
+from stepmeans.data.tariff.roles import CREDIBLE, LOCATION, RATIOS, Roles
 from stepmeans.data.value import Value
 
 STEPS = "Data steps"
 """The heading of the settings that make the table, and so are read before those that name its columns."""
+ROLES = "Roles"
+GROUPS = "Groups and territories"
+_ROLE = parts.RoleForm(numeric=True)
 
 SCALE_NAMES = {
     "zscore": "z-score",
@@ -105,6 +115,40 @@ class Recipe(Value, frozen=True):
         bool, Setting("Changes", "Cluster each row's change since the row before.", Switch(), panel=STEPS)
     ] = False
 
+    exposure: Annotated[str | None, Setting("Exposure", "Such as policy years.", _ROLE, "", False, ROLES)] = None
+    claims: Annotated[str | None, Setting("Claims", "The count of claims.", _ROLE, "", False, ROLES)] = None
+    losses: Annotated[str | None, Setting("Losses", "The amount of the claims.", _ROLE, "", False, ROLES)] = None
+    premium: Annotated[str | None, Setting("Premium", "For loss ratios.", _ROLE, "", False, ROLES)] = None
+    location: Annotated[
+        tuple[str, str] | None, Setting("Location", "Longitude and latitude.", parts.LocationForm(), "", False, ROLES)
+    ] = None
+
+    by: Annotated[
+        str | None, Setting("Clustered by", "Cluster the values of this column.", ColumnName(), panel=GROUPS)
+    ] = None
+    credibility: Annotated[
+        float | None,
+        Setting(
+            "Half credible at", "Expected claims for half credibility. By default estimated.", Amount(), panel=GROUPS
+        ),
+    ] = None
+    loss_cap: Annotated[
+        float | None, Setting("Loss cap", "Cap each row's losses for credible_pure_premium.", Amount(), panel=GROUPS)
+    ] = None
+    connected: Annotated[
+        bool, Setting("Connected", "Make territories that are one piece each.", Switch(), panel=GROUPS)
+    ] = False
+    min_share: Annotated[
+        float | None,
+        Setting(
+            "Least share", "A connected territory's least share of the exposure. By default 1%.", Share(), panel=GROUPS
+        ),
+    ] = None
+    compare: Annotated[
+        tuple[str, ...],
+        Setting("Tested beside", "Test these columns on unseen claims too.", ColumnNames(), "", False, GROUPS),
+    ] = ()
+
     k: Annotated[int, Setting("k", "The number of clusters.", Whole(1, MAX_K, metavar="K"), "-k")] = 4
     """A given start has its own k, and this one is then unused."""
     scale: Annotated[
@@ -128,6 +172,9 @@ class Recipe(Value, frozen=True):
     holdout: Annotated[
         float, Setting("Holdout", "Label but do not fit this share of the rows, such as 0.3.", Share(below_one=True))
     ] = 0.0
+    holdout_where: Annotated[
+        str, Setting("Held out where", "Hold out the rows for which this is true.", Text("EXPR"))
+    ] = ""
     order_by: Annotated[
         Measure | None,
         Setting("Numbered by", "Number the clusters by a column's mean, or by a ratio of sums.", parts.MeasureForm()),
@@ -151,13 +198,53 @@ class Recipe(Value, frozen=True):
         return tuple(feature for feature in self.features if feature.enabled)
 
     @property
+    def unit(self) -> str:
+        """The word for what is clustered."""
+        return "group" if self.by else "row"
+
+    @property
+    def roles(self) -> Roles:
+        return Roles(self.exposure, self.claims, self.losses, self.premium, self.location)
+
+    @property
     def steps(self) -> tuple[Step, ...]:
         """The data steps, in the order in which they run."""
+        return *self.row_steps, *self.tariff_steps
+
+    @property
+    def row_steps(self) -> tuple[Step, ...]:
+        """Those that prepare the rows of the file."""
         steps: list[Step] = [*self.joins, *self.formulas]
         if self.where:
             steps.append(Filter(self.where))
         if self.changes:
             steps.append(Changes(tuple(feature.name for feature in self.enabled if not feature.category)))
+        return tuple(steps)
+
+    @property
+    def tariff_steps(self) -> tuple[Step, ...]:
+        """Those that follow from the roles and the groups. A derived column is made only once a setting names it."""
+        roles, steps = self.roles, list[Step]()
+        measures = (*self.measures, *filter(None, [self.order_by]))
+        named = {*(feature.name for feature in self.enabled), *(name for m in measures for name in m.columns)}
+        named |= {"credible_frequency", LOCATION} if self.by else {LOCATION} if self.connected else set()
+        wanted = {name: RATIOS.get(name) or CREDIBLE.get(name, ()) for name in roles.derived if name in named}
+        columns = {name: [roles.outcomes[role] for role in needed] for name, needed in wanted.items()}
+        credible = [name for name in CREDIBLE if name in wanted]
+        if self.holdout_where:
+            steps.append(HoldOut(self.holdout_where))
+        elif self.holdout and (self.by or credible):
+            steps.append(HoldOut(share=self.holdout, seed=self.seed))
+        if self.by:
+            steps.append(Group(self.by, roles, self.row_weight))
+        steps += [DerivedRatio.ratio(name, *columns[name]) for name in RATIOS if name in wanted]
+        if roles.location and (credible or LOCATION in wanted):
+            steps.append(Locate(roles.location))
+        for name in credible:
+            outcome, exposure = columns[name]
+            counts = name == "credible_frequency"
+            strength, cap = (self.credibility, None) if counts else (None, self.loss_cap)
+            steps.append(Credible(name, outcome, exposure, counts, strength, cap))
         return tuple(steps)
 
     @property
@@ -197,7 +284,9 @@ class Recipe(Value, frozen=True):
         """Recipes with equal essentials give the same clusters."""
         features = tuple(feature.but(reason="") for feature in self.enabled)
         points = _essential(self.model_points) if self.segments else None
-        return _essential(self.but(features=features, model_points=points))
+        essential = _essential(self.but(features=features, model_points=points))
+        # Roles matter only where a data step or the least share rests on them.
+        return essential.but(**structs.asdict(self.roles)) if self.tariff_steps else essential
 
     def scores_like(self, other: "Recipe") -> bool:
         """Whether scoring a range of k gives both the same figures."""
@@ -218,6 +307,10 @@ class Recipe(Value, frozen=True):
         if not any(feature.multiplier for feature in self.enabled):
             raise InvalidSetting("Every multiplier is zero, so all rows are alike. Set at least one above zero.")
         check_settings(self)
+        if self.connected and not self.location:
+            raise InvalidSetting("Connected territories need a location. Choose the longitude and the latitude.")
+        if self.model_points and (self.by or self.connected):
+            raise InvalidSetting("Model points are rows of the file. Cluster rows, not groups or territories.")
         if self.restart is not None and self.restart >= self.restarts:
             raise InvalidSetting(f"There is no restart {self.restart + 1}: choose one from 1 to {self.restarts}.")
 

@@ -13,6 +13,7 @@ from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.analysis.results import judging
 from stepmeans.analysis.results.fit_tables import share_column
 from stepmeans.analysis.results.traits import share_explained, total_squares
+from stepmeans.analysis.results.unseen_claims import Folds, restates_claims
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.distinct import count_distinct, require_distinct
 from stepmeans.core.pca import principal_components
@@ -43,6 +44,9 @@ class Score(Value, frozen=True):
     stability: float = np.nan
     """Of the least stable cluster."""
     mean_stability: float = np.nan
+    deviance_saved: float = np.nan
+    """On unseen claims, over five folds."""
+    deviance_error: float = np.nan
 
 
 class Scoring(Value, frozen=True):
@@ -87,13 +91,20 @@ def score_range(
     reference = indices.GapReference(points, components, recipe.seed, inner) if resample else None
 
     scores: list[Score] = []
-    ungrouped = np.nan
+    ungrouped, folds = np.nan, None
     for done, k in enumerate(ks):
         progress.report(f"Scoring k = {k}", done / len(ks))
         fit = make_fit(table, recipe.with_k(k), inner, prepared)
         if reference and not done and total_squares(fit):
             ungrouped, _ = reference.gap(1, total_squares(fit), inner)
         score, methods = _score(fit, reference, inner)
+        if recipe.roles.has_frequency and (done == 0 or folds):
+            try:
+                folds = folds or (None if restates_claims(fit, inner) else Folds(prepared, recipe, inner))
+                saving = folds.saved(k, inner) if folds else (np.nan, np.nan)
+                score = score.but(deviance_saved=saving[0], deviance_error=saving[1])
+            except Refusal as refusal:
+                folds, notes = None, [*notes, f"From k = {k} there is no test on unseen claims. In one fold: {refusal}"]
         scores.append(score)
         yield Scoring(recipe, ks, tuple(scores), total_squares(fit), ungrouped, (*notes, *methods))
 
@@ -144,6 +155,8 @@ def suggest(scoring: Scoring) -> Suggestion:
     scores = [score for score in scoring.scores if score.k > 1]
     if not scores:
         return Suggestion(1, False, "One cluster leaves nothing to compare. Score a range such as 2 to 10.")
+    if scoring.recipe.by and (tested := [score for score in scores if not np.isnan(score.deviance_saved)]):
+        return _by_unseen_claims(tested)
     top = max(scores, key=lambda score: score.silhouette)
     doubt = _doubt(scoring, scores, top)
     backed = scores if doubt else [score for score in scores if not score.gap <= scoring.ungrouped_gap]
@@ -169,6 +182,19 @@ def suggest(scoring: Scoring) -> Suggestion:
     if best is scores[-1] and best.share_explained < 1:
         sentences.append("That is the end of the range, so try larger k too.")
     return Suggestion(best.k, not doubt, " ".join(sentences))
+
+
+def _by_unseen_claims(scores: list[Score]) -> Suggestion:
+    """The fewest clusters that predict nearly as well as any."""
+    top = max(scores, key=lambda score: score.deviance_saved)
+    if not top.deviance_saved > 2 * top.deviance_error:
+        return Suggestion(scores[0].k, False, "No k predicts unseen claims clearly better than one rate for all.")
+    best = next(score for score in scores if score.deviance_saved >= top.deviance_saved - top.deviance_error)
+    reason = f"It saves a deviance of {best.deviance_saved:,.0f} on unseen claims"
+    if best is not top:
+        reason += f", within a standard error of the most, {top.deviance_saved:,.0f} at k = {top.k}"
+    more = " That is the end of the range, so try larger k too." if best is scores[-1] else ""
+    return Suggestion(best.k, True, f"{reason}.{more}")
 
 
 def _doubt(scoring: Scoring, scores: list[Score], top: Score) -> str:

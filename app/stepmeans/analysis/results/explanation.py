@@ -114,13 +114,18 @@ def contribution_table(fit: Fit, why: Explanation) -> ResultTable:
         for cluster in why.order
     ]
     first = ResultColumn("w² (z − c)²", names, strong=[total], tip="Each feature's contribution")
-    headline = f"Row {why.row + 1:,} is in cluster {why.cluster + 1}{', by a tie' if why.tie else ''}."
+    state = "nearest to" if fit.recipe.connected else "in"
+    subject = "Its group" if fit.recipe.by else f"Row {why.row + 1:,}"
+    headline = f"{subject} is {state} cluster {why.cluster + 1}{', by a tie' if why.tie else ''}."
     return ResultTable("Contributions to each squared distance", [first, *columns], headline)
 
 
 def input_table(fit: Fit, why: Explanation) -> ResultTable:
     space = fit.space
-    z = [None if f.levels else why.z[block.start] for f, block in zip(space.features, space.blocks, strict=True)]
+    z = [
+        None if f.levels or f.location else why.z[block.start]
+        for f, block in zip(space.features, space.blocks, strict=True)
+    ]
     flips = [
         f"{flips[0].cluster + 1} at w = {number(flips[0].multiplier, 3)}" if flips else "never" for flips in why.flips
     ]
@@ -139,7 +144,9 @@ def input_table(fit: Fit, why: Explanation) -> ResultTable:
 def raw_values(fit: Fit, row: int, most: int | None = None) -> list[str | float]:
     """Return each feature's value before any fill, limit or log. A category gives its text."""
     return [
-        float(fit.table.numbers(f.name)[row]) if f.levels is None else fit.table.column(f.name).cell(row)[:40]
+        float(fit.table.numbers(f.name)[row])
+        if len(f.centers) == 1 and not f.levels
+        else fit.table.column(f.name).cell(row)[:40]
         for f in fit.space.features[:most]
     ]
 
@@ -155,7 +162,7 @@ def _has_value(fit: Fit, index: int, row: int) -> bool:
     feature = fit.space.features[index]
     if feature.levels is not None:
         return True
-    return not np.isnan(feature.transform(np.asarray(feature.read(fit.table)[[row]], np.float64))[0])
+    return not np.isnan(feature.transform(np.asarray(feature.read(fit.table)[[row]], np.float64))).any()
 
 
 def _flips(squares: Floats, rest: Floats, multiplier: float, tied: list[int]) -> list[Flip]:

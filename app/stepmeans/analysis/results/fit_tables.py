@@ -13,6 +13,7 @@ from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, a
 from stepmeans.core.arrays import Floats
 from stepmeans.core.pca import Components
 from stepmeans.core.starts.search import near_the_best, winner
+from stepmeans.data.status import RowCode
 from stepmeans.data.words import cluster_title, count, number, percent
 
 
@@ -29,7 +30,7 @@ def cluster_table(frame: Frame) -> ResultTable:
     amounts = frame.sizes if weights is None else np.bincount(frame.labels, weights, fit.k)
     columns = [
         cluster_column(fit.cluster_titles, fit.k),
-        ResultColumn("Rows", frame.sizes, key="rows"),
+        ResultColumn(f"{fit.recipe.unit.title()}s", frame.sizes, key=f"{fit.recipe.unit}s"),
         share_column(amounts, fit.recipe.row_weight),
     ]
     if held_out is not None:
@@ -78,9 +79,9 @@ def feature_table(fit: Fit) -> ResultTable:
 
 def row_table(fit: Fit) -> ResultTable:
     """Return how many rows have each status."""
-    status, total = fit.prepared.status, fit.table.row_count
-    held_out = 0 if fit.prepared.held_out is None else int(fit.prepared.held_out.sum())
-    parts = {"Fitted": len(fit.rows) - held_out, "Held out: labeled, but not fitted": held_out}
+    labeled, _, status = fit.source_rows
+    total, held_out = len(status.places), int(status.has([RowCode.HELD_OUT]).sum())
+    parts = {"Fitted": len(labeled) - held_out, "Held out: labeled, but not fitted": held_out}
     parts |= {f"Left out: {reason}": rows for reason, rows in status.left_out().items()} | {"All rows": total}
     names, rows = zip(*((name, rows) for name, rows in parts.items() if rows), strict=True)
     columns = [

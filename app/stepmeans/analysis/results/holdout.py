@@ -97,18 +97,17 @@ def compare_holdout(fit: Fit, progress: Progress = QUIET) -> HoldoutComparison |
         only[fit.rows[chosen]] = True
         parts.append(Profile(fit, only))
     fitted, held = parts
-    means = [Measure(figure.title) for figure in fitted.means(progress)]
+    means = [Measure(name) for name in fitted.names(progress)]
     no_tests = restating(fit, [*fit.recipe.measures, *means], progress)
 
     def pair(measure: Measure) -> Pair:
         progress.check()
         before, after = fitted.measure(measure)[0], held.measure(measure)[0]
         slope, error = _persistence(before.values[: fit.k], held, measure)
-        return Pair(measure.label, before, after, measure not in no_tests, slope, error)
+        return Pair(before.title, before, after, measure not in no_tests, slope, error)
 
-    pairs = [
-        pair(measure) for measure in dict.fromkeys([*fit.recipe.measures, *sorted(means, key=no_tests.__contains__)])
-    ]
+    measures = [*fit.recipe.measures, *sorted(means, key=no_tests.__contains__)]
+    pairs = list({found.title: found for found in map(pair, dict.fromkeys(measures))}.values())
     return HoldoutComparison(fitted.lines, fitted.sizes(), held.sizes(), pairs)
 
 

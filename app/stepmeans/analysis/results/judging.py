@@ -117,6 +117,8 @@ def stability_verdict(jaccard: float) -> str:
 def why_no_stability(fit: Fit) -> str:
     if fit.segments:
         return "Stability is not measured within segments. Judge model points by their totals."
+    if fit.recipe.connected:
+        return "Stability is not measured for connected territories. Test them on unseen claims."
     if fit.k > MOST_REFITTED:
         return f"Stability is measured for up to {MOST_REFITTED:,} clusters, and k is {fit.k:,}. Lower k."
     return ""

@@ -4,12 +4,18 @@ from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import Frame
 from stepmeans.analysis.results.explanation import Explanation, raw_values
 from stepmeans.data.keys import naming_column
+from stepmeans.data.tariff.grouping import source_of
 from stepmeans.data.words import count, listed, number, percent
 
 
 def describe_step(fit: Fit, index: int) -> str:
     run = fit.run
     step, index = run.step(index), index % run.step_count
+    if step.kind == "pass":
+        moved = (
+            f"{count(step.moved, 'place')} moved" if index else "neighbors merged into territories, by Ward's method"
+        )
+        return f"Pass {step.iteration:,}: {moved}"
     if step.kind == "update":
         text = "each centroid moved to the mean of its rows" if index else "centroids set to the means of the groups"
         if step.refills:
@@ -24,7 +30,7 @@ def describe_step(fit: Fit, index: int) -> str:
     elif index == 0:
         text = "each row joined its nearest centroid"
     elif step.moved:
-        text = f"{count(step.moved, 'row')} moved"
+        text = f"{count(step.moved, fit.recipe.unit)} moved"
     else:
         text = "no row moved, so the run has converged"
     if step.ties:
@@ -34,7 +40,14 @@ def describe_step(fit: Fit, index: int) -> str:
     return f"Iteration {step.iteration:,}: {text}"
 
 
+def describe_rows(fit: Fit) -> str:
+    used = f"{len(fit.source_rows[0]):,} of {count(source_of(fit.table).data_row_count, 'row')} used"
+    return f"{used}, in {count(len(fit.rows), 'group')} by {fit.recipe.by}" if fit.recipe.by else used
+
+
 def describe_outcome(fit: Fit) -> str:
+    if fit.recipe.connected:
+        return f"Connected territories, after {fit.run.iterations:,} {'pass' if fit.run.iterations == 1 else 'passes'}"
     iterations = count(fit.run.iterations, "iteration")
     return (
         f"Converged after {iterations}" if fit.run.converged else f"Stopped at the cap of {iterations}, not converged"
@@ -51,6 +64,8 @@ def describe_frame(frame: Frame) -> str:
 
 
 def row_title(fit: Fit, row: int) -> str:
+    if fit.recipe.by:
+        return f"{fit.recipe.by} {fit.table.columns[0].cell(row)[:60]}"
     key = naming_column(fit.table, fit.recipe.key)
     return f"Row {row + 1:,}" + (f", {key.name} {key.cell(row)[:60]}" if key else "")
 
@@ -77,4 +92,6 @@ def describe_choice(frame: Frame, why: Explanation) -> str:
         ahead = f"ahead of {why.runner_up + 1} by a margin of {number(why.margin)}"
         text = f"Nearest is {fit.cluster_title(why.cluster)}, {ahead}."
     current = int(frame.labels[fit.position_of(why.row)])
+    if fit.recipe.connected and current != why.cluster:
+        return f"{text} It is in {current + 1}, which keeps the territories whole, large enough and compact."
     return text if current == why.cluster else f"{text} It stays in {current + 1} until the next assign step."

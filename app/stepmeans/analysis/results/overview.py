@@ -26,6 +26,8 @@ class Overview:
 
 
 def overview(table: Table, recipe: Recipe, feature: Feature) -> Overview:
+    if not table.has(feature.name) or table.column(feature.name).kind == "place":
+        return Overview(np.zeros(0), "derived from the roles")
     if is_category(table, feature):
         levels = levels_of(table, table.column(feature.name))
         counts = np.bincount(levels.codes + 1, minlength=1)[1:]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from stepmeans.analysis.results.traits import variance_explained
 from stepmeans.core.arrays import Floats, Mask
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.status import OUT_OF_SCOPE
+from stepmeans.data.tariff.grouping import source_of
+from stepmeans.data.tariff.roles import outcome_columns
 from stepmeans.data.words import count, listed
 
 
@@ -44,7 +47,13 @@ class Profile:
 
     def sizes(self) -> list[ResultColumn]:
         """Rows and their share or, with a row weight, rows, the row weight's total and its share."""
-        figures = [ResultColumn("Rows", self.by_line(np.bincount(self.groups, minlength=self.k + 2)), kind="rows")]
+        figures = [
+            ResultColumn(
+                f"{self.recipe.unit.title()}s",
+                self.by_line(np.bincount(self.groups, minlength=self.k + 2)),
+                kind="rows",
+            )
+        ]
         if self.row_weight:
             figures.append(self.total(self.row_weight))
         shares = share_column(figures[-1].values[: self.k], self.row_weight)
@@ -60,7 +69,7 @@ class Profile:
         return self._quotient(Measure(name))
 
     def terms(self, measure: Measure) -> tuple[Floats, Floats]:
-        return measure_terms(self.table, measure, self.row_weight)
+        return measure_terms(self.table, self._pooled(measure), self.row_weight)
 
     def measure(self, measure: Measure) -> list[ResultColumn]:
         """A ratio of sums or a mean, and its relativity: how many times the portfolio's it is."""
@@ -76,18 +85,18 @@ class Profile:
         return figures
 
     def means(self, progress: Progress = QUIET) -> list[ResultColumn]:
-        return [self.mean(name) for name in self._names(progress)]
+        return [self.mean(name) for name in self.names(progress)]
 
     def totals(self, progress: Progress = QUIET) -> list[ResultColumn]:
         """Not of ratios, whose sum means nothing."""
-        return [self.total(name) for name in self._names(progress) if not self.table.column(name).ratio]
+        return [self.total(name) for name in self.names(progress) if not self.table.column(name).ratio]
 
     def by_line(self, by_group: np.ndarray) -> Floats:
         """From sums by `groups` to sums by line, along the first axis."""
         inside = by_group[: self.k + self.has_left_out].astype(np.float64)
         return np.concatenate([inside, inside.sum(axis=0, keepdims=True)])
 
-    def _names(self, progress: Progress) -> Iterable[str]:
+    def names(self, progress: Progress) -> Iterable[str]:
         """The features, then the other columns of numbers; no identifiers, codes or row weight."""
         features = [feature.name for feature in self.recipe.enabled]
         skipped = {column.name for column in self.table.columns if column.set_aside} - set(features)
@@ -100,10 +109,24 @@ class Profile:
 
     def _quotient(self, measure: Measure) -> ResultColumn:
         above, below = self.terms(measure)
+        if measure.column in self._outcomes:
+            measure = self._pooled(measure)
         kind: FigureKind = "mean" if measure.denominator is None else "ratio"
         values = ratio_by_cluster(above, below, self.groups, self.k + 2)[: self.k + self.has_left_out]
         whole = ratio_by_cluster(above, below, (self.groups > self.k).astype(np.int32), 2)[0]
         return ResultColumn(measure.label, np.append(values, whole), kind=kind, gaps=self._gaps(above + below))
+
+    def _pooled(self, measure: Measure) -> Measure:
+        """A ratio, and an outcome under a row weight, are ratios of sums. A weighted mean would weigh them twice."""
+        if measure.denominator is None and (ratio := self.table.column(measure.column).ratio):
+            return Measure(*ratio)
+        if measure.denominator is None and measure.column in self._outcomes and measure.column != self.row_weight:
+            return Measure(measure.column, self.row_weight)
+        return measure
+
+    @cached_property
+    def _outcomes(self) -> list[str]:
+        return outcome_columns(source_of(self.table), self.recipe.roles)
 
     def _gaps(self, numbers: Floats) -> int:
         return int((np.isnan(numbers) & (self.groups <= self.k)).sum())

@@ -40,6 +40,13 @@ CRITERIA = (
         "The sum of squared distances to the centroids. It falls as k rises, so alone it never picks k.",
     ),
     Criterion(
+        "deviance_saved",
+        "Deviance saved",
+        "on unseen claims; higher is better",
+        "How much better the clusters predict unseen claims than one rate for all, added up over five folds.",
+        places=0,
+    ),
+    Criterion(
         "share_explained",
         "Explained",
         "look for a bend",

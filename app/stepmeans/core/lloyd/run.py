@@ -15,7 +15,7 @@ from stepmeans.core.lloyd.points import Points
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    kind: Literal["assign", "update"]
+    kind: Literal["assign", "update", "pass"]
     iteration: int
     """From 1."""
     objective: float

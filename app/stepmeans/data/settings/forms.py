@@ -153,6 +153,20 @@ class ColumnName(Form):
 
 
 @dataclass
+class Amount(Form):
+    metavar: str | None = "N"
+
+    def read(self, given: Any, table: Columns | None) -> float:
+        return read_float(given)
+
+    def problem(self, value: float) -> str:
+        return "" if 0 <= value < math.inf else "must be a number, 0 or more"
+
+    def texts(self, value: float) -> list[str]:
+        return [exact(value)]
+
+
+@dataclass
 class ColumnNames(Form):
     """Names that are separated by commas, and quoted as in a CSV file where they hold one."""
 

@@ -1,6 +1,7 @@
 """The steps that are written as formulas: a computed column, and the filter."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +25,7 @@ class Formula(Step, frozen=True):
     text: str
 
     @classmethod
-    def ratio(cls, name: str, numerator: str, denominator: str) -> "Formula":
+    def ratio(cls, name: str, numerator: str, denominator: str) -> Self:
         return cls(name, f"{written_name(numerator)} / {written_name(denominator)}")
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 from stepmeans.core.arrays import Indices
 from stepmeans.core.runtime.progress import Progress
@@ -14,6 +15,9 @@ Reader = Callable[[Input, Progress], Table]
 
 
 class Step(Value, frozen=True):
+    only_for_fitting: ClassVar[bool] = False
+    """Whether new rows are labeled without it."""
+
     @property
     def title(self) -> str:
         raise NotImplementedError
@@ -29,10 +33,11 @@ class Step(Value, frozen=True):
         read: Iterable[str],
         added: Sequence[Column] = (),
         notes: Sequence[str] = (),
+        details: object = None,
     ) -> Table:
         """Return the table with the added columns, and with this step in its history."""
         new = {column.name: column for column in added}
-        outcome = StepOutcome(self, self.title, summary, rows, tuple(read), tuple(new), tuple(notes))
+        outcome = StepOutcome(self, self.title, summary, rows, tuple(read), tuple(new), tuple(notes), details)
         # An exported file already has the computed columns, which are then worked out afresh.
         kept = [replace(new.pop(c.name), before=c.before or c) if c.name in new else c for c in table.columns]
         return replace(table, columns=(*kept, *new.values()), history=(*table.history, outcome))

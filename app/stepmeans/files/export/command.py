@@ -6,11 +6,15 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.forms import ColumnNames
 from stepmeans.data.settings.setting import arguments_of, values_of
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.grouping import source_of
+from stepmeans.data.tariff.roles import guess_roles
 
 
 def repeat_arguments(table: Table, recipe: Recipe, project: Path | None = None) -> list[str]:
@@ -32,6 +36,8 @@ def repeat_arguments(table: Table, recipe: Recipe, project: Path | None = None) 
     names = recipe.cluster_names if recipe.start.is_given else recipe.cluster_names[: recipe.k]
     restart = None if recipe.start.is_given else recipe.restart
     words += arguments_of(recipe.but(k=Recipe().k, cluster_names=names, restart=restart))
+    guessed = structs.asdict(guess_roles(source_of(table), recipe.roles))
+    words += [w for role, name in guessed.items() if name and not getattr(recipe, role) for w in (f"--{role}", "none")]
     words += arguments_of(recipe.model_points) if recipe.model_points else []
     # All the choices that were settled, so that a release that guesses differently still reads the same table.
     return words + arguments_of(table.choices)

@@ -39,7 +39,7 @@ def export_labels(
     added: dict[str, Values] = {"cluster": from_numpy(clusters, clusters == 0)}
     if any(labeling.cluster_names):
         added["cluster_name"] = _coded(clusters, ["", *labeling.cluster_names])
-    if key is None:
+    if key is None and labeling.squared_distances is not None:
         added["distance"] = spread(np.sqrt(labeling.squared_distances), np.nan)
     if scores:
         progress.report("Computing scores")
@@ -66,9 +66,9 @@ def _coded(codes: np.ndarray, texts: Sequence[str]) -> pa.Array:
 def _scores(labeling: Labeling, progress: Progress) -> np.ndarray:
     """(components, n)"""
     wanted = min(MOST_SCORES, len(labeling.components.loadings))
-    scores = np.empty((wanted, len(labeling.z)))
-    for start in range(0, len(labeling.z), 100_000):
+    scores = np.empty((wanted, len(labeling.rows)))
+    for start in range(0, len(labeling.rows), 100_000):
         progress.check()
         span = slice(start, start + 100_000)
-        scores[:, span] = labeling.components.scores(labeling.z[span], wanted).T
+        scores[:, span] = labeling.scores(wanted, span).T
     return scores

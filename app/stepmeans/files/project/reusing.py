@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stepmeans.analysis.fit.applying import Applied, apply_rule
 from stepmeans.analysis.fit.rule import Rule
-from stepmeans.analysis.recipe.carrying import carried_over, following_columns
+from stepmeans.analysis.recipe.carrying import carried_over, following_columns, without_lost_roles
 from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.errors import Refusal, UnknownColumn
@@ -18,7 +18,7 @@ from stepmeans.data.inputs import Input
 from stepmeans.data.steps.formula import Formula
 from stepmeans.data.steps.join import Join
 from stepmeans.data.steps.step import Step
-from stepmeans.data.table import Table
+from stepmeans.data.table import Table, require_columns
 from stepmeans.files.project.file_format import Project
 from stepmeans.files.project.project import Work
 from stepmeans.files.project.sources import Sources
@@ -88,6 +88,10 @@ def reused_recipe(
     if fit:  # A formula on which the clusters do not rest need not have its columns here.
         needed = [project.analysis.recipe.steps[place] for place in fit.steps]
         recipe = without_broken_formulas(recipe, sources, progress, needed)
+    rows = sources.after(recipe.row_steps, progress)
+    if recipe.tariff_steps:
+        require_columns([*filter(None, [recipe.by, recipe.exposure, recipe.claims]), *(recipe.location or ())], rows)
+    recipe = without_lost_roles(recipe, rows)
     categories = {feature.name: feature.levels is not None for feature in fit.features} if fit else {}
     recipe = carried_over(recipe, sources.after(recipe.steps, progress), categories)
     if not (files.same_data or recipe.start.is_given):
