@@ -48,8 +48,11 @@ def string(text: str) -> pa.Scalar:
 
 def as_text(values: pa.Array) -> pa.Array:
     """Values of any type as strings, with "" for null."""
-    if pa.types.is_float64(values.type):
-        return number_text(values)
+    return number_text(values) if pa.types.is_float64(values.type) else cast_text(values)
+
+
+def cast_text(values: pa.Array) -> pa.Array:
+    """Values as pyarrow writes them, with "" for null."""
     try:
         return pc.coalesce(pc.cast(values, pa.string()), string(""))
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, structs and raw bytes.
@@ -66,7 +69,7 @@ def number_text(values: pa.Array) -> pa.Array:
         and not np.signbit(numbers[sizes == 0]).any()
     ):
         return as_text(pc.cast(values, pa.int64(), safe=False))
-    text = pc.coalesce(pc.cast(values, pa.string()), string(""))
+    text = cast_text(values)
     # Only in this range does pyarrow agree with Python. It would write 12345678901 with an exponent.
     other = (sizes >= 1e10) | ((sizes < 1e-4) & (sizes > 0))
     if not other.any():

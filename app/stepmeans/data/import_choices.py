@@ -1,12 +1,45 @@
 """How a file is read. A Table keeps the choices as they were settled, so that it can be read the same way again."""
 
-from typing import Annotated
+import re
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from stepmeans.data.settings.forms import Switch, Text, Texts, Whole, Word
-from stepmeans.data.settings.setting import Setting, check_settings
+from stepmeans.core.errors import InvalidSetting
+from stepmeans.data.names import folded
+from stepmeans.data.settings.forms import Switch, Text, Texts, Whole, Word, each
+from stepmeans.data.settings.setting import Form, Setting, check_settings
 from stepmeans.data.value import Value
 
+if TYPE_CHECKING:
+    from stepmeans.data.table import Table
+
+CODE_PAGES = {
+    "cp1252": "Windows, Western",
+    "cp1250": "Windows, Central European",
+    "cp1251": "Windows, Cyrillic",
+    "cp1253": "Windows, Greek",
+    "cp1254": "Windows, Turkish",
+    "cp1255": "Windows, Hebrew",
+    "cp1256": "Windows, Arabic",
+    "cp1257": "Windows, Baltic",
+    "iso8859-2": "ISO, Central European",
+    "mac-roman": "Mac, Western",
+    "cp850": "DOS, Western",
+    "cp866": "DOS, Cyrillic",
+    "koi8-r": "Russian, KOI8",
+    "cp874": "Thai",
+    "cp932": "Japanese, Shift JIS",
+    "euc_jis_2004": "Japanese, EUC",
+    "gb18030": "Chinese, GB18030",
+    "big5hkscs": "Chinese, Big5",
+    "cp949": "Korean",
+}
+"""The encodings from before Unicode that are suggested and offered. Any other can be named."""
+
 _LAST_LINE = 10**9
+_LONGEST_RANGE = 10**6
+_FIRST_RELEASE = "0.1"
+_COLUMN_CHOICES = ("as_numbers", "as_text", "as_written")
 
 
 class _Encoding(Text):
@@ -29,6 +62,37 @@ class _DecimalMark(Word):
         return "" if value in (".", ",") else f"cannot be “{value}”. Choose the point or the comma"
 
 
+class _Rows(Form):
+    metavar = "1,5-9"
+    repeatable = True
+
+    def read(self, given: Any, table: "Table | None") -> tuple[int, ...]:
+        rows: list[int] = []
+        for part in (part for text in each(given) for part in str(text).split(",")):
+            found = re.fullmatch(r" *([0-9]{1,10})(?:-([0-9]{1,10}))? *", part)
+            if not found or not 0 <= int(found[2] or found[1]) - int(found[1]) < _LONGEST_RANGE:
+                raise InvalidSetting(f"“{part}” is neither a row nor a range of rows, such as 5-9.")
+            rows += range(int(found[1]), int(found[2] or found[1]) + 1)
+        return tuple(rows)
+
+    def problem(self, value: tuple[int, ...]) -> str:
+        return "" if all(1 <= row <= _LAST_LINE for row in value) else f"must be from 1 to {_LAST_LINE:,}"
+
+    def texts(self, value: tuple[int, ...]) -> list[str]:
+        runs = ([row for _, row in run] for _, run in groupby(enumerate(value), lambda pair: pair[1] - pair[0]))
+        return [",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)] if value else []
+
+
+class _Pairs(Texts):
+    def problem(self, value: tuple[str, ...]) -> str:
+        return "" if all("=" in pair for pair in value) else f"must be written as {self.metavar}"
+
+
+class _Guesses(Word):
+    def problem(self, value: str) -> str:
+        return "" if value in self.values else f"must be {' or '.join(self.values)}"
+
+
 _SEPARATOR = _Separator(
     {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " ", "none": ""},
     open_ended=True,
@@ -38,9 +102,11 @@ _DECIMAL = _DecimalMark({"point": ".", "dot": ".", "comma": ","}, open_ended=Tru
 
 
 class ImportChoices(Value, frozen=True, kw_only=True, omit_defaults=True):
-    """None leaves a choice to the reader. Lines of a file and rows of a sheet count from 1."""
+    """None leaves a choice to the reader. Lines of a file, and rows of a sheet or of the table, count from 1."""
 
-    sheet: Annotated[str | None, Setting("Sheet", "The sheet of a workbook, by name or number.", Text("NAME"))] = None
+    sheet: Annotated[
+        str | None, Setting("Sheet", "The sheet, or the table in a zip or rda file, by name or number.", Text("NAME"))
+    ] = None
     encoding: Annotated[str | None, Setting("Encoding", "Such as utf-8, cp1250 or shift_jis.", _Encoding("NAME"))] = (
         None
     )
@@ -65,10 +131,75 @@ class ImportChoices(Value, frozen=True, kw_only=True, omit_defaults=True):
     missing: Annotated[tuple[str, ...], Setting("Also missing", "A further marker of a missing number.", Texts())] = ()
     as_numbers: Annotated[tuple[str, ...], Setting("As numbers", "Read this column as numbers.", Texts("COLUMN"))] = ()
     as_text: Annotated[tuple[str, ...], Setting("As text", "Read this column as text.", Texts("COLUMN"))] = ()
+    as_written: Annotated[
+        tuple[str, ...],
+        Setting(
+            "As written",
+            "In this column, guess no gaps, drop no flags or units, and fill no merged cells.",
+            Texts("COLUMN"),
+        ),
+    ] = ()
+    gaps: Annotated[
+        tuple[str, ...],
+        Setting("Gap markers", "A marker of a missing number in one column.", _Pairs("COLUMN=TEXT"), "--gap"),
+    ] = ()
+    data_rows: Annotated[
+        tuple[int, ...], Setting("Data rows", "Rows that are data, whatever they look like.", _Rows())
+    ] = ()
+    not_data_rows: Annotated[tuple[int, ...], Setting("Not data", "Rows that are not data.", _Rows())] = ()
+    total_rows: Annotated[tuple[int, ...], Setting("Totals rows", "Rows that add up others.", _Rows())] = ()
+    total_labels: Annotated[
+        tuple[str, ...],
+        Setting("Totals labels", "Rows with this label add up others.", _Pairs("COLUMN=LABEL"), "--total-label"),
+    ] = ()
+    skip_hidden_rows: Annotated[bool, Setting("Skip hidden rows", "Leave out a sheet's hidden rows.", Switch())] = False
+    skip_hidden_columns: Annotated[
+        bool, Setting("Skip hidden columns", "A sheet's hidden columns start switched off.", Switch())
+    ] = False
+    guesses: Annotated[
+        str | None,
+        Setting(
+            "Guesses",
+            "none: look for no totals, footers or gap markers but those given. 0.1: guess as that release did.",
+            _Guesses({word: word for word in ("none", _FIRST_RELEASE)}),
+        ),
+    ] = None
+    """Settled choices list what was found and say "none", so that a later release reads the same rows."""
 
     def check(self) -> None:
         """Refuse what is wrong whatever the file."""
         check_settings(self)
 
+    @property
+    def released(self) -> bool:
+        """Whether the file is read by the rules of the first release, which saved too little to do without them."""
+        return self.guesses == _FIRST_RELEASE
+
+    def markers(self, column: str) -> tuple[str, ...]:
+        """Return every marker of a missing number that holds in this column."""
+        pairs = (pair.rpartition("=") for pair in self.gaps)
+        return self.missing + tuple(marker for name, _, marker in pairs if folded(name) == folded(column))
+
+    def unpinned(self) -> Self:
+        """Return the choices without those that hold only for the very rows that were read."""
+        return self.but(footer_rows=None, data_rows=(), not_data_rows=(), total_rows=(), total_labels=(), guesses=None)
+
+    def with_row(self, row: int, is_data: bool | None) -> Self:
+        """Return the choices with this row of the Table, from 0, overruled. None takes an overruling back."""
+        data, other = set(self.data_rows) - {row + 1}, set(self.not_data_rows) - {row + 1}
+        if is_data is not None:
+            (data if is_data else other).add(row + 1)
+        return self.but(data_rows=tuple(sorted(data)), not_data_rows=tuple(sorted(other)))
+
+    def with_column(self, name: str, how: Literal["as_numbers", "as_text", "as_written"] | None) -> Self:
+        """Return the choices with this column overruled. None takes an overruling back."""
+        others = {field: tuple(other for other in getattr(self, field) if other != name) for field in _COLUMN_CHOICES}
+        return self.but(**{field: (*names, name) if field == how else names for field, names in others.items()})
+
 
 UNCHOSEN = ImportChoices()
+
+
+def as_released(choices: ImportChoices) -> ImportChoices:
+    """Return the choices of a project of format 1 in the form that gives the same rows, numbers and levels today."""
+    return choices.but(guesses=_FIRST_RELEASE)

@@ -14,6 +14,7 @@ from stepmeans.data.arrow import to_numpy
 from stepmeans.data.table import Column, Table
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d{1,15})?", re.ASCII)
+_OWN_LEVEL = re.compile(r"\d+(E\d+|\+)", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,8 @@ def levels_of(table: Table, column: Column) -> Levels:
     if column.numbers is not None:
         values = np.empty(len(found) + 1)
         values[codes] = column.numbers
-        keys = {index: key for index in keys if (key := _code_key(found[index], float(values[index])))}
+        lettered = not table.choices.released
+        keys = {index: key for index in keys if (key := _code_key(found[index], float(values[index]), lettered))}
     names: dict[tuple[float, str], str] = {}
     for index in sorted(keys, key=lambda index: (keys[index], len(found[index]), found[index])):
         names.setdefault(keys[index], found[index])
@@ -44,12 +46,13 @@ def levels_of(table: Table, column: Column) -> Levels:
     return Levels(tuple(names.values()), places[codes])
 
 
-def _code_key(text: str, value: float) -> tuple[float, str] | None:
-    """Among numeric codes, 1 and 1.0 are one level, 01 and 2A are their own, and NA is a gap."""
+def _code_key(text: str, value: float, lettered: bool) -> tuple[float, str] | None:
+    """Among numeric codes, 1 and 1.0 are one level, 01, 2A, 5+ and 12E3 are their own, and NA is a gap."""
     if math.isnan(value):
         return (math.inf, text) if text.isalnum() and not text.isalpha() else None
     padded = len(text) > 1 and text[0] == "0" and text[1].isdigit()
-    return value, text if padded or abs(value) >= 1e15 else ""
+    own = lettered and bool(_OWN_LEVEL.fullmatch(text))
+    return value, text if padded or own or abs(value) >= 1e15 else ""
 
 
 def level_values(levels: Sequence[str]) -> dict[float, str]:
@@ -72,7 +75,7 @@ def as_fitted(table: Table, column: Column, fitted: Sequence[str]) -> Levels:
         numbers[found.codes] = column.numbers
 
     def level(name: str, value: float) -> str:
-        if name in known:
+        if name in known or _OWN_LEVEL.fullmatch(name):
             return name
         if np.isnan(value) and _PLAIN_NUMBER.fullmatch(name):
             value = float(name)

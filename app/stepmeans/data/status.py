@@ -18,6 +18,8 @@ class RowCode(StrEnum):
     IN_USE = ""
     TOTAL = "totals row"
     REPEATED_HEADER = "repeated header"
+    NOT_DATA = "not data"
+    HIDDEN = "hidden in the sheet"
     FILTERED = "removed by the filter"
     EARLIEST = "the earliest row has no change"
     GAP = "no value in {}"
@@ -27,7 +29,7 @@ class RowCode(StrEnum):
     HELD_OUT = "held out"
 
 
-NOT_DATA = frozenset({RowCode.TOTAL, RowCode.REPEATED_HEADER})
+NOT_DATA = frozenset({RowCode.TOTAL, RowCode.REPEATED_HEADER, RowCode.NOT_DATA, RowCode.HIDDEN})
 """The reader sets these rows aside. They have no numbers and no levels."""
 OUT_OF_SCOPE = NOT_DATA | {RowCode.FILTERED, RowCode.EARLIEST}
 """These rows are no part of the portfolio that is studied, so no total covers them."""

@@ -3,10 +3,13 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Thread
 from typing import TypeVar
 
 import pyarrow as pa
+
+from stepmeans.core.runtime.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,6 +31,22 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def cancelable(call: Callable[[], Result], progress: Progress) -> Result:
+    """Run a library's call that cannot be interrupted on a thread that a cancel leaves behind."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:  # A panic in Rust is no Exception.
+            future.set_exception(error if isinstance(error, Exception) else RuntimeError(str(error)))
+
+    Thread(target=run, daemon=True).start()
+    while not wait([future], 0.05).done:
+        progress.check()
+    return future.result()
 
 
 def pieces(cells: pa.ChunkedArray) -> Iterator[tuple[int, pa.Array]]:

@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import io
+import lzma
 import re
 import zipfile
 from decimal import Decimal
@@ -15,6 +16,7 @@ import xlsxwriter
 from stepmeans.data.import_choices import ImportChoices
 
 WORKBOOKS = Path(__file__).parent / "workbooks"
+STATISTICS = Path(__file__).parent / "statistics"
 
 NAMES = ["age", "Age", "premium", "id", "cluster", "distance", "", " ", "2024", "Total", "a/b", "=A1", "Column 1", "é"]
 ODD_CELLS = [
@@ -22,6 +24,7 @@ ODD_CELLS = [
     *("1,250", "1.250", "1 200,50", "(300)", "300-", "27.5%", "$ -", "€5", "00731", "9" * 30, "9" * 400, "+5", "²"),
     *("١٢٣", "１２", "1_000", "0x1F", "1e", "--1", "2024-02-30", "2024-01-31", "31.01.2024", "Total", "Source: x"),
     *('"', '""', '"a\nb"', '"1,5"', "=1+1", "<r>x</r>", "\0", "\ufeff", "\u2028", "\x1f", "\x85", "\xa0", "😀", "İ"),
+    *("110+", "877 p", ": c", "nil", "5 CR", "7 km", "-999", "9999", "12E3", "1939-", "1939+", "-- --", "EU27"),
 ]
 ODD_VALUES = [
     None,
@@ -94,6 +97,14 @@ def choices(random):
         "missing": [("0",), ("",), ("(", "1e999")],
         "as_numbers": [("c0",), ("c1",)],
         "as_text": [("c0",), ("c1",)],
+        "as_written": [("c0",), ("c1",)],
+        "gaps": [("c0=1",), ("c1=",), ("=",), ("c0",)],
+        "data_rows": [(1,), (2, 500), (0,)],
+        "not_data_rows": [(1,), (1, 2, 3), (10**20,)],
+        "total_rows": [(2,), (500,)],
+        "total_labels": [("c0=North",), ("c1=",)],
+        "skip_hidden_rows": [True],
+        "guesses": ["none", "0.1", "x"],
     }
     chosen = random.sample(list(options), random.choice([0, 0, 0, 1, 2]))
     return ImportChoices(**{name: random.choice(options[name]) for name in chosen})
@@ -115,6 +126,34 @@ def csv(random):
 
 def gz(random):
     return scrambled(random, gzip.compress(csv(random), mtime=0))
+
+
+def zipped(random):
+    file = io.BytesIO()
+    with zipfile.ZipFile(
+        file, "w", random.choice([zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+    ) as archive:
+        for name in random.sample(["a.csv", "../b.txt", "..", "c/", "readme", "é" * 200], random.choice([1, 1, 2])):
+            archive.writestr(zipfile.ZipInfo(name), random.choice([csv, csv, gz, xlsx])(random), archive.compression)
+    return scrambled(random, file.getvalue())
+
+
+def r(random):
+    unpack, name = random.choice([(gzip.decompress, "towns.rds"), (lzma.decompress, "towns.rda")])
+    return random.choice([bytes, lzma.compress])(_overwritten(random, unpack((STATISTICS / name).read_bytes())))
+
+
+def labeled(random):
+    return _overwritten(random, (STATISTICS / f"towns.{random.choice(['sas7bdat', 'xpt', 'dta', 'sav'])}").read_bytes())
+
+
+def _overwritten(random, data):
+    """Mostly in place, and not in the padding, since a shift would be turned away at once."""
+    data = bytearray(data)
+    spots = [at for at in range(len(data) - 3) if data[at : at + 4].strip(b"\0 ")]
+    for at in random.choices(spots, k=random.choice([0, 1, 2, 8])):
+        data[at] = random.choice([0, 1, 127, 255, random.randrange(256)])
+    return scrambled(random, data) if random.random() < 0.2 else bytes(data)
 
 
 def xlsx(random):

@@ -40,7 +40,7 @@ from stepmeans.files.read.tables import read_pasted, read_table
 from tests.files.read import damage
 from tests.portfolios import portfolio, varied_recipe
 
-KINDS = ("csv", "gz", "text", "xlsx", "xls", "ods", "parquet", "project")
+KINDS = ("csv", "gz", "text", "xlsx", "xls", "ods", "parquet", "zipped", "r", "labeled", "project")
 MOST_MEMORY = 2**31
 MOST_SECONDS = 200
 """For one input, which may be the one that has the kernels compiled."""

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from stepmeans.data.arrow import strings
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.read.cell_forms import is_number
-from stepmeans.files.read.number_parsing import parse_numbers
+from stepmeans.files.read.number_parsing import STRAY, parse_numbers
 from stepmeans.files.read.tables import read_pasted
 
 
@@ -42,7 +42,7 @@ def test_numbers_as_people_write_them(decimal):
 )
 def test_what_is_not_a_number_is_a_stray(cell):
     parsed = parse_numbers(strings(["1", cell]), ".")
-    assert (parsed.stray.tolist(), np.isnan(parsed.numbers).tolist()) == ([False, True], [False, True])
+    assert (parsed.flags.tolist(), np.isnan(parsed.numbers).tolist()) == ([0, STRAY], [False, True])
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -92,7 +92,7 @@ def test_a_stray_word_is_named_and_the_column_stays_numeric():
 
 
 def test_a_column_with_many_words_is_text_unless_the_user_says_otherwise():
-    doors = ["2", "3", "4", "5+", "5+"] * 10
+    doors = ["2", "3", "4", "many", "many"] * 10
     table = read("doors", doors)
     assert table.columns[0].kind == "text"
     assert "--as-numbers" in table.notes[0]
@@ -105,7 +105,9 @@ def test_a_sparse_column_is_still_numeric():
 
 def test_mixed_units_are_not_passed_over():
     assert_array_equal(read("share", ["5%", "7", "9%", "0.5"]).columns[0].numbers, [0.05, np.nan, 0.09, 0.5])
-    assert "mixes currencies" in read("paid", ["$5", "€7"]).notes[0]
+    table = read("paid", ["$5", "€7"])
+    assert table.columns[0].kind == "text" and "mixes currencies" in table.notes[0]
+    assert read("paid", ["5 €", "EUR 7"]).numbers("paid").tolist() == [5, 7]
 
 
 @pytest.mark.parametrize(
@@ -173,14 +175,15 @@ def test_amounts_are_features(name, cells):
 @pytest.mark.parametrize(
     "cells, unit",
     [
-        (["7700 km", "15,100 km", "n/a", "80.5 km"], "km"),
-        ([f"{area}m²" for area in range(40, 90)], "m²"),
+        (["7700 km", "15,100 km", "n/a", "80.5 mi"], "km"),
+        (["1.2k", "1.5k", "950"], "k"),
+        (["12A", "14A", "7A", "9A"], None),
         (["1.2k", "1.5k", "2m", "950"], "k"),
         (["12A", "12B", "7C", "9A"], None),
         (["R82", "R11", "North"], None),
     ],
 )
-def test_a_unit_beside_the_numbers_is_named_as_the_reason_for_text(cells, unit):
+def test_mixed_units_are_named_as_the_reason_for_text(cells, unit):
     table = read("size", cells)
     assert table.columns[0].kind == "text"
     named = [note.split("“")[1].split("”")[0] for note in table.notes if "followed by" in note]

@@ -29,7 +29,7 @@ def test_a_fault_deep_in_a_file_is_refused_with_its_line(tmp_path, fault, words,
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_accents_and_line_breaks_survive_the_seams_between_blocks(tmp_path, encoding):
-    cell = "é€\n" * 150 + '"'
+    cell = "Zürich 5 €\n" * 60 + '"'
     plain, quoted = MANY // 2, BLOCK_BYTES // len(cell)
     path = tmp_path / "long.csv"
     path.write_bytes(("a,b\n" + ROW * plain + f'"{cell}"",2\n' * quoted).encode(encoding))

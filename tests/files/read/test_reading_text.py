@@ -4,44 +4,19 @@ from random import Random
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
 
 from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.formats.block_parser import BlockParser
 from stepmeans.files.read.tables import read_pasted, read_table
+from tests.files.read.conftest import features, notes
 
 HEADER = "insured,premium,ratio\n"
 BODY = "Åsa,1450.25,0.5\nJosé,820,0.125\nKai,12000.5,1.75\nLéa,3100,0.25\n"
 BOOK = HEADER + BODY
 NUMBERS = {"premium": [1450.25, 820, 12000.5, 3100], "ratio": [0.5, 0.125, 1.75, 0.25]}
 EUROPEAN = BOOK.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, encoding="utf-8", **choices):
-        path = tmp_path / "book.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
-        table = read_table(path, ImportChoices(**choices))
-        again = read_table(path, table.choices)
-        assert (again.names, again.not_data) == (table.names, table.not_data), "settled choices must repeat"
-        for first, second in zip(table.columns, again.columns, strict=True):
-            assert first.cells.equals(second.cells)
-            assert_array_equal(first.numbers, second.numbers)
-        return table
-
-    return read
-
-
-def features(table):
-    rows = [row for row in range(table.row_count) if row not in table.not_data]
-    return {c.name: c.numbers[rows].tolist() for c in table.columns if c.kind == "number" and not c.set_aside}
-
-
-def notes(table):
-    return " ".join(table.notes)
 
 
 SAME_BOOK = {
@@ -184,6 +159,10 @@ def test_whatever_is_skipped_or_assumed_is_noted(read, form, words):
         ("# claims,km\n1,2\n3,4\n", ["# claims", "km"], 2),
         ("age:,loss:\n1,2\n3,4\n", ["age:", "loss:"], 2),
         ("7,\u2028\n1,2\n3,4\n", ["Column 1", "Column 2"], 3),
+        ("Report,Motor\nYear,2024\n\nname,loss\nAnn,1\nBo,2\n", ["name", "loss"], 2),
+        ("Ann,pending,3.5,7\nBo,2,4.5,1\nCy,3,2.5,9\n", [f"Column {at}" for at in (1, 2, 3, 4)], 3),
+        ("1,5\n2\n3,25\n", ["Column 1"], 3),
+        ("1,5\n2,05\n3,25\n", ["Column 1"], 3),
         ("years,km\n1,2\n3,4\n", ["years", "km"], 2),
         ("line,12,24,36\nA,100,150,170\nB,110,160,180\n", ["line", "12", "24", "36"], 2),
         ("line,100,500,2000\nA,1.1,1.5,1.7\nB,1.1,1.6,1.8\n", ["line", "100", "500", "2000"], 2),
@@ -255,7 +234,6 @@ def test_the_user_overrules_the_layout(read):
         ('paid,rate\n"52,100",0.5\n"31,950",0.25\n"12,5",0.75\n', "decimal"),
         ("holder,2023,2024\nA,2100,1950\nB,2000,2050\n", "header_row"),
         ("1,2,3,4\n7,3,9,2\n5,5,1,8\n", "header_row"),
-        ("Report,Motor\nYear,2024\n\nname,loss\nAnn,1\nBo,2\n", "header_row"),
     ],
 )
 def test_two_readings_bring_a_question_that_names_the_option(read, text, choice):
@@ -311,10 +289,10 @@ def test_a_closing_row_of_sums_and_a_ratio_is_no_data(read, label):
     assert not read(rows + f"{label},1500,450,0.3\n").not_data
 
 
-def test_subtotals_without_a_label_are_pointed_out(read):
+def test_subtotals_without_a_label_are_found_by_the_total(read):
     rows = "Row Labels,Sum of paid\nNorth,1200\nHome,700\nMotor,500\nSouth,800\nHome,450\nMotor,350\nGrand Total,"
-    assert "subtotals" in notes(read(rows + "2000\n"))
-    assert "subtotals" not in notes(read(rows + "4000\n"))
+    assert list(read(rows + "2000\n").not_data) == [0, 3, 6]
+    assert list(read(rows + "4000\n").not_data) == [6]
 
 
 def test_a_header_merged_down_and_across_gives_every_name(read):

@@ -4,13 +4,15 @@ from decimal import Decimal
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 from numpy.testing import assert_array_equal
 
 from stepmeans.core.errors import Refusal
-from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.import_choices import ImportChoices, as_released
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_table
 from stepmeans.files.write.tables import write_table
@@ -163,3 +165,60 @@ def test_formulas_that_were_never_calculated_are_named(tmp_path, cell, noted):
     rows = [[*TABLE[0], "twice"], *([*row, cell] for row in TABLE[1:])]
     table = read_table(workbook(tmp_path / "book.xlsx", Data=rows))
     assert any("no saved result" in note for note in table.notes) == noted
+
+
+def test_parquet_cells_keep_their_plain_form(tmp_path):
+    stored = {
+        "large": [12_345_678_901.0, 2.0],
+        "zero": pa.array([Decimal(0), Decimal(1)], pa.decimal128(20, 10)),
+        "open": pa.array([datetime.datetime(9999, 12, 31)] * 2, pa.timestamp("ms")),
+        "wait": pa.array([datetime.timedelta(3), datetime.timedelta(40)]),
+        "view": pa.array(["a", "b"], pa.string_view()),
+    }
+    pq.write_table(pa.table(stored), tmp_path / "in.parquet", use_deprecated_int96_timestamps=True)
+    table = read_table(tmp_path / "in.parquet")
+    assert [column.cell(0) for column in table.columns] == ["12345678901", "0.0000000000", "9999-12-31", "3 days", "a"]
+    assert table.numbers("wait").tolist() == [3, 40]
+    write_table(tmp_path / "out.parquet", table, {}, rows=np.array([1]))
+    assert pq.read_table(tmp_path / "out.parquet")["view"].to_pylist() == ["b"]
+
+
+def test_a_key_that_pandas_saved_as_its_index_is_kept(tmp_path):
+    pd.DataFrame({"loss": [1.5, 2.5]}, pd.RangeIndex(101, 105, 2, name="policy_id")).to_parquet(tmp_path / "in.parquet")
+    assert cells(read_table(tmp_path / "in.parquet")) == {"policy_id": ["101", "103"], "loss": ["1.5", "2.5"]}
+
+
+def test_a_parquet_file_that_cannot_fit_is_refused_from_its_first_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr("stepmeans.core.runtime.memory.free_memory", lambda: 10**9)
+    texts = pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int8), ["x" * 30_000])
+    pq.write_table(pa.table({"remark": texts}), tmp_path / "in.parquet")
+    with pytest.raises(Refusal, match="memory"):
+        read_table(tmp_path / "in.parquet")
+
+
+def test_a_long_string_that_many_cells_share_is_refused_before_it_is_copied(tmp_path, monkeypatch):
+    monkeypatch.setattr("stepmeans.core.runtime.memory.free_memory", lambda: 10**8)
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["remark", *["x" * 30_000] * 5000])
+    with pytest.raises(Refusal, match="memory"):
+        read_table(tmp_path / "book.xlsx")
+
+
+def test_hidden_rows_and_columns_are_named_and_can_be_left_out(tmp_path):
+    def hide(book):
+        book["Data"].row_dimensions[5].hidden = book["Data"].column_dimensions["C"].hidden = True
+
+    path = workbook(tmp_path / "book.xlsx", hide, Data=[[], *([None, *row] for row in [*TABLE[:2], [], *TABLE[2:]])])
+    table = read_table(path)
+    assert (table.not_data, table.column("premium").set_aside) == ({}, None)
+    assert "hides 1 row" in table.notes[-2] and "hides “premium”" in table.notes[-1]
+    table = read_table(path, ImportChoices(skip_hidden_rows=True, skip_hidden_columns=True))
+    assert (table.not_data, table.column("premium").set_aside) == ({1: "hidden in the sheet"}, "hidden in the sheet")
+
+
+def test_a_cell_merged_down_the_rows_belongs_to_each(tmp_path):
+    rows = [["age", "rate"], [30, 0.5], [None, 0.25], [None, 0.75], [40, 1.5]]
+    path = workbook(tmp_path / "book.xlsx", lambda book: book["Data"].merge_cells("A2:A3"), Data=rows)
+    assert cells(read_table(path))["age"] == ["30", "30", "", "40"]
+    for choices in ImportChoices(as_written=("age",)), as_released(ImportChoices()):
+        assert cells(read_table(path, choices))["age"] == ["30", "", "", "40"]

@@ -1,11 +1,14 @@
 import csv
+import datetime
 import errno
 import io
 import os
 import random
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -115,10 +118,72 @@ def test_a_sheet_gets_numbers_that_look_as_they_were_written(tmp_path):
     assert [(cell.value, cell.number_format) for cell in row] == [written[1:] for written in cells.values()]
 
 
-def test_parquet_columns_are_numeric_only_where_no_text_is_lost(tmp_path):
-    write_table(tmp_path / "out.parquet", read_pasted("a,b,c,d,e\n1,0.5,1.50,007,NA\n,10.0,2,8,1\n"), {})
-    expected = {"a": [1, None], "b": [0.5, 10], "c": ["1.50", "2"], "d": ["007", "8"], "e": ["NA", "1"]}
+def test_parquet_columns_are_numeric_only_where_no_digit_or_word_is_lost(tmp_path):
+    columns = {
+        "whole": (["1", "", "NA"], [1, None, None]),
+        "money": (["10.50", "2", "$1,200.25"], [10.5, 2, 1200.25]),
+        "key": (["9007199254740993", "1", "2"], [2**53 + 1, 1, 2]),
+        "padded": (["007", "8", "9"], None),
+        "band": (["1", "2", "5+"], None),
+        "failed": (["1.5", "#VALUE!", "2"], None),
+        "long": (["1234567890.123456789012", "1.5", "2"], None),
+    }
+    text = "\n".join(map("\t".join, [columns, *zip(*(cells for cells, _ in columns.values()), strict=True)]))
+    write_table(tmp_path / "out.parquet", read_pasted(text), {})
+    expected = {name: values or cells for name, (cells, values) in columns.items()}
     assert pq.read_table(tmp_path / "out.parquet").to_pydict() == expected
+
+
+def sheet_cells(path):
+    return {top.value: [cell.value for cell in cells] for top, *cells in openpyxl.load_workbook(path).active.columns}
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_what_was_set_aside_or_reinterpreted_goes_out_unharmed(tmp_path, suffix):
+    columns = {
+        "area": [*"ABCDEFG", "Total"],
+        "paid": [10.5, 20, 30, 40, 50, 60, 70, 280.5],
+        "age": [-999, 31, 45, 52, 28, 60, 33, None],
+        "class": ["12E3", *map(str, range(1100, 1800, 100))],
+    }
+    rows = zip(*columns.values(), strict=True)
+    table = read_pasted(
+        "area;paid;age;class\n" + "".join(f"{a};{str(b).replace('.', ',')};{c or ''};{d}\n" for a, b, c, d in rows)
+    )
+    assert (list(table.not_data), table.column("age").missing()[0]) == ([7], True)
+    write_table(path := tmp_path / f"out{suffix}", table, {})
+    assert (sheet_cells(path) if suffix == ".xlsx" else pq.read_table(path).to_pydict()) == columns
+
+
+def test_a_sheet_gets_times_truths_and_long_numbers_as_they_were(tmp_path):
+    moment = datetime.datetime(2024, 1, 31, 9, 30, 15, 250_000)
+    stored = {
+        "seen": pa.array([moment, None], pa.timestamp("ns")),
+        "utc": pa.array([moment, moment], pa.timestamp("ms", "UTC")),
+        "open": [True, None],
+        "count": [-(2**53) - 1, 7],
+        "paid": [Decimal("12345678901234.567"), Decimal("1.500")],
+    }
+    pq.write_table(pa.table(stored), tmp_path / "in.parquet")
+    write_table(tmp_path / "out.xlsx", read_table(tmp_path / "in.parquet"), {})
+    assert sheet_cells(tmp_path / "out.xlsx") == {
+        "seen": [moment, None],
+        "utc": [moment, moment],
+        "open": [True, None],
+        "count": ["-9007199254740993", 7],
+        "paid": ["12345678901234.567", 1.5],
+    }
+
+
+def test_a_percentage_in_a_sheet_stays_one(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["rate", "x"], [0.275, 0.5], [0.5, 2]:
+        book.active.append(row)
+    book.active["A2"].number_format = book.active["A3"].number_format = "0.0%"
+    book.save(tmp_path / "in.xlsx")
+    write_table(tmp_path / "out.xlsx", read_table(tmp_path / "in.xlsx"), {})
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [(cell.value, cell.number_format) for cell in row] == [(0.275, "0.0%"), (0.5, "General")]
 
 
 def test_what_a_sheet_cannot_hold_is_refused_and_never_cut(tmp_path, monkeypatch):

@@ -11,30 +11,33 @@ from stepmeans.analysis.fit.rule import needed_columns, source_columns
 from stepmeans.analysis.fit.space import FittedFeature, Space
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.import_choices import UNCHOSEN, ImportChoices
 from stepmeans.data.table import Table, absent_columns
 from stepmeans.files.project.file_format import Source
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_table, sha256_of
 
-_UNCHOSEN = ImportChoices()
+_LAYOUT = ("sheet", "separator", "header_row", "first_row")
+_ADDING_UP = ("missing", "gaps", "as_written", "data_rows", "not_data_rows", "total_rows", "total_labels")
 
 
 def read_like(
     path: Path,
     source: Source,
     features: Sequence[FittedFeature],
-    own: ImportChoices = _UNCHOSEN,
+    own: ImportChoices = UNCHOSEN,
     progress: Progress = QUIET,
 ) -> Table:
     """The user's `own` choices come first.
 
     What cells mean carries over, such as -999 for a gap. The layout is the new file's own, unless the file is the
-    fitted one, or only the fitted layout shows the features' columns.
+    fitted one, or only the fitted layout shows the features' columns. Which rows are data never carries over.
     """
     saved = source.choices
     if sha256_of(path, progress) == source.sha256:
-        return read_table(path, _overruled(saved, own), progress)
+        # Rows are pinned by their number, which another layout would give to other rows.
+        moved = any(getattr(own, field) not in (None, getattr(saved, field)) for field in _LAYOUT)
+        return read_table(path, _overruled(saved.unpinned() if moved else saved, own), progress)
 
     head, layout = _layout(path, saved, own, needed_columns(Space(tuple(features))), progress)
     # A small batch with one stray cell would otherwise pass for text.
@@ -52,6 +55,8 @@ def read_like(
         layout,
         as_numbers=own.as_numbers + present([*saved.as_numbers, *doubtful]),
         as_text=own.as_text + present([*saved.as_text, *worded]),
+        as_written=own.as_written + present(saved.as_written),
+        gaps=own.gaps + tuple(pair for pair in saved.gaps if head.has(pair.rpartition("=")[0])),
     )
     if own.decimal or head.choices.separator != saved.separator:
         return read_table(path, layout, progress)
@@ -62,8 +67,8 @@ def _layout(
     path: Path, saved: ImportChoices, own: ImportChoices, needed: Sequence[str], progress: Progress
 ) -> tuple[Table, ImportChoices]:
     """The first rows, and choices under which they have the needed columns if any do."""
-    plain = ImportChoices(missing=saved.missing, keep_totals=saved.keep_totals, plain_quotes=saved.plain_quotes)
-    whole = structs.replace(saved, decimal=None, footer_rows=None, as_numbers=(), as_text=())
+    whole = saved.unpinned().but(decimal=None, as_numbers=(), as_text=(), as_written=(), gaps=())
+    plain = whole.but(encoding=None, **dict.fromkeys(_LAYOUT))
     outcomes: list[tuple[Table, ImportChoices] | Refusal] = []
     for base in dict.fromkeys((structs.replace(plain, sheet=saved.sheet), plain, whole)):
         layout = _overruled(base, own)
@@ -109,5 +114,9 @@ def _with_fitted_decimal(
 
 
 def _overruled(choices: ImportChoices, own: ImportChoices) -> ImportChoices:
-    given = {name: value for name, value in structs.asdict(own).items() if value != getattr(_UNCHOSEN, name)}
-    return structs.replace(choices, **given | {"missing": tuple(dict.fromkeys(choices.missing + own.missing))})
+    given = {name: value for name, value in structs.asdict(own).items() if value != getattr(UNCHOSEN, name)}
+    added = {name: tuple(dict.fromkeys(getattr(choices, name) + getattr(own, name))) for name in _ADDING_UP}
+    added["data_rows"] = tuple(
+        row for row in added["data_rows"] if row in own.data_rows or row not in own.not_data_rows
+    )
+    return choices.but(**given | added)

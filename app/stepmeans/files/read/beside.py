@@ -36,5 +36,7 @@ def _matching_sheet(path: Path, main: Table, progress: Progress) -> str | None:
     same = next((name for name in names if folded(name) == folded(main.choices.sheet or "")), None)
     if same is None and len(names) > 1 and len(main.sheets) > 1:
         question = f"{path.name} has no sheet {quoted(main.choices.sheet or '')}, as {main.name} has."
-        raise Ambiguous(f"{question} Its sheets are {listed([quoted(name) for name in names])}.", "sheet", "--sheet")
+        raise Ambiguous(
+            f"{question} Its sheets are {listed([quoted(name) for name in names])}.", "sheet", "--sheet", tuple(names)
+        )
     return same

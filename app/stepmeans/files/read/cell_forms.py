@@ -33,6 +33,16 @@ _DATE = rf"(?i)(?:{_DAY})(?:[ t:]{_TIME})?|{_TIME}"
 _SPACE = "[ \u00a0\u2009\u202f]*"
 ACCOUNTING_ZERO = rf"^(?:{CURRENCY}{_SPACE}-|-{_SPACE}{CURRENCY})$"
 
+WITHHELD = r"(?i)^(?::(?: ?[a-z]{1,3})?|…|/|\*+|\((?:[xdszn]|na)\)|\[(?:[a-z]|low)\])$"
+"""How statistics offices mark a figure that they lack or may not publish."""
+MARKS = (
+    r"\+|[*†‡§¹²³]+|[(\[](?:[0-9]|[a-z]{1,2})[)\]]| [0-9]\)| [bcdefnprsuz]{1,3}|[CD][Rr]"
+    r"| (?:and|or|&) (?:over|more|older|above)"
+)
+"""What may follow any number: an open top band, a footnote mark, Eurostat's flags, credit or debit."""
+LETTERED_CODE = r"^ *(?:[0-9]{2,}|0)E[0-9]+ *$"
+"""Programs write a power of ten with one digit before the E, or with a point."""
+
 _NARROW = str.maketrans(WIDE_CHARACTERS)
 
 
@@ -91,11 +101,29 @@ def _form_of(cell: str) -> Form:
     return "date" if re.search("[0-9]", cell) and re.fullmatch(_DATE, cell) else "word"
 
 
+def followed_by(suffix: str) -> str:
+    """A cell that ends in the suffix. The first group is what comes before."""
+    return rf"^(.{{0,40}}?[0-9%)]){_SPACE}(?:{suffix})$"
+
+
+def without(suffix: str, cell: str) -> str:
+    return found[1] if suffix and (found := re.match(followed_by(suffix), tidy(cell))) else cell
+
+
+def published_form(cell: str, suffix: str = MARKS) -> Form:
+    """Like `form_of`, but a number may have a suffix, and a withheld figure is missing."""
+    if (form := form_of(cell)) != "word" or not suffix:
+        return form
+    return "missing" if re.match(WITHHELD, tidy(cell)) else form_of(without(suffix, cell))
+
+
 def units_of(cells: Iterable[str]) -> list[str]:
-    """The one or two words that follow the numbers in these cells, as in "7,700 km", or in "950", "1.2k" and "3m"."""
-    filled = [tidy(cell) for cell in cells if form_of(cell) not in ("blank", "missing")]
-    parts = (re.fullmatch(r"(.{0,40}[0-9])\s*([^0-9\s.,-][^0-9]{0,11})", cell) for cell in filled)
-    units = Counter(part[2] for part in parts if part and form_of(part[1]) == "number")
+    """The units that follow most of the numbers in these cells. Among them, "" stands for numbers that have none."""
+    filled = [tidy(cell) for cell in cells if published_form(cell) not in ("blank", "missing") and tidy(cell) != "0"]
+    parts = (re.fullmatch(r"(.{0,40}?[0-9])(\s*[^0-9\s.,-][^0-9]{0,11})", cell) for cell in filled)
+    # A capital straight after the digits makes a code, such as 12A.
+    found = [part[2] for part in parts if part and form_of(part[1]) == "number" and form_of(part[0]) == "word"]
+    units = Counter(re.sub("(?<=[a-z]{2})s$", "", unit.strip()) for unit in found if not re.fullmatch("[A-Z]", unit))
     commonest, bare = dict(units.most_common(2)), sum(form_of(cell) == "number" for cell in filled)
     followed = sum(commonest.values())
-    return list(commonest) if followed > bare and followed + bare >= 0.8 * len(filled) else []
+    return [*commonest, *([""] if bare else [])] if followed > bare and followed + bare >= 0.8 * len(filled) else []

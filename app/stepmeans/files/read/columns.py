@@ -1,109 +1,110 @@
-"""From a grid of cells to named columns of numbers, dates and text."""
+"""Typing each column: numbers, dates or text, and what its cells stand for."""
 
-import dataclasses
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 import numpy as np
-import pyarrow.compute as pc
-from msgspec.structs import replace
 
-from stepmeans.core.arrays import Floats, Indices
+from stepmeans.core.arrays import Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data import words
-from stepmeans.data.arrow import blank, matches, strings, take, to_numpy
+from stepmeans.data.arrow import blank, matches, strings
 from stepmeans.data.column_reasons import ColumnReason
+from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import match_name, unique_names
-from stepmeans.data.status import RowCode, RowStatus
-from stepmeans.data.table import Column, ColumnKind, Table
+from stepmeans.data.table import Column
 from stepmeans.files.parallel import in_order, pieces
-from stepmeans.files.read.cell_forms import ERROR, PADDING, form_of, units_of
-from stepmeans.files.read.decimal_marks import gather_evidence, settle_decimals
+from stepmeans.files.read.cell_forms import MARKS, published_form, units_of
+from stepmeans.files.read.decimal_marks import Evidence, gather_evidence, settle_decimals
 from stepmeans.files.read.grid import Grid, GridColumn
-from stepmeans.files.read.identifiers import earlier_results, reason_to_set_aside
-from stepmeans.files.read.number_parsing import parse_numbers
-from stepmeans.files.read.totals import counts_twice, find_totals
+from stepmeans.files.read.identifiers import earlier_results, holds_amounts, is_named_by, reason_to_set_aside
+from stepmeans.files.read.number_parsing import ERROR, PERCENT, REINTERPRETED, STRAY, parse_numbers
 from stepmeans.files.wording import listed, quoted
 
-
-@dataclass(eq=False)
-class _Draft:
-    name: str
-    source: GridColumn
-    sample: list[str]
-    kind: ColumnKind
-    forced: bool = False
-    numbers: Floats = field(default_factory=lambda: np.empty(0))
-    strays: Indices = field(default_factory=lambda: np.empty(0, np.int64))
-    currencies: frozenset[str] = frozenset()
-    errors: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+_SAME_CURRENCY = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$", "JPY": "¥", "kr.": "kr", "Fr.": "CHF"}
 
 
-def interpret(grid: Grid, title: str, progress: Progress) -> Table:
-    notes = list(grid.notes)
-    drafts = _draft(grid, _name_columns(grid, notes), title, progress)
-    numeric = [draft for draft in drafts if draft.kind == "number"]
-    heard = in_order(lambda draft: (draft.name, gather_evidence(draft.source, draft.sample, progress)), numeric)
-    decimal, marks, remarks = settle_decimals(dict(heard), grid.choices)
-    notes += remarks
-    parsing = in_order(lambda draft: _parse(draft, marks[draft.name], grid.choices.missing, progress), numeric)
-    for done, _ in enumerate(parsing, 1):
+def type_columns(grid: Grid, title: str, progress: Progress) -> dict[str, GridColumn]:
+    """Return the columns by name. The grid gets the notes, and its choices the decimal mark and the gap markers."""
+    columns = dict(zip(_names(grid), grid.columns, strict=True))
+    choices = grid.choices
+    as_numbers, as_text, as_written = (
+        {match_name(name, columns, title) for name in names}
+        for names in (choices.as_numbers, choices.as_text, choices.as_written)
+    )
+    for name in as_numbers & as_text:
+        raise Refusal(f"{quoted(name)} cannot be read both as numbers and as text. Choose one.")
+    gaps = [pair for pair in choices.gaps if match_name(pair.rpartition("=")[0], columns, title) not in as_written]
+    choices = choices.but(gaps=tuple(gaps))
+    size = min(200 if len(columns) < 200 else 40, grid.row_count)
+    rows = np.arange(size) * (grid.row_count - 1) // max(1, size - 1)
+    for name, column in columns.items():
+        progress.check()
+        column.sample, column.forced = column.take(rows).to_pylist(), name in as_numbers | as_text
+        column.suffix = "" if name in as_written or choices.released else MARKS
+        _guess_kind(column, choices.markers(name))
+        column.kind = "number" if name in as_numbers else "text" if name in as_text else column.kind
+    numeric = {name: column for name, column in columns.items() if column.kind == "number"}
+
+    def hear(name: str) -> Evidence:
+        evidence = gather_evidence(numeric[name], progress)
+        evidence.amounts = choices.separator == "," or holds_amounts(name, numeric[name].sample)
+        return evidence
+
+    def parse(name: str) -> list[str]:
+        _parse(column := numeric[name], marks[name], choices, name, progress)
+        markers = _far_nines(column) if column.suffix and choices.guesses is None else []
+        if markers and not reason_to_set_aside(name, column, unnamed=False, alone=True):
+            return [f"{name}={marker.replace('.', decimal)}" for marker in markers]
+        return []
+
+    decimal, marks, remarks = settle_decimals(dict(zip(numeric, in_order(hear, numeric), strict=True)), choices)
+    for done, found in enumerate(in_order(parse, numeric), 1):
         progress.report("Reading numbers", done / len(numeric))
+        gaps += found
+    grid.choices = choices.but(decimal=decimal, gaps=tuple(dict.fromkeys(gaps)))
+    grid.notes += remarks
+    for name, column in numeric.items() if gaps else ():
+        if markers := grid.choices.but(missing=()).markers(name):
+            marked = np.flatnonzero(np.isin(column.numbers, parse_numbers(strings(markers), decimal).numbers))
+            column.reinterpreted = np.union1d(column.reinterpreted, marked)
+            column.blank(marked)
+    return columns
 
-    not_data = dict.fromkeys(_repeated_headers(numeric), RowCode.REPEATED_HEADER)
-    if not grid.choices.keep_totals:
-        texts = [draft.source.cells for draft in drafts if draft.kind != "number" or len(draft.strays)]
-        amounts = [draft.numbers for draft in numeric]
-        totals = find_totals(texts, amounts, progress)
-        not_data |= dict.fromkeys(totals, RowCode.TOTAL)
-        if counts_twice(totals, amounts):
-            notes.append(
-                "The rows add up to a multiple of their total, so some seem to be subtotals, and these count as data. "
-                "In a pivot table, switch the subtotals off."
-            )
-    status = RowStatus.in_use(grid.row_count)
-    for code in dict.fromkeys(not_data.values()):
-        status = status.marked(np.array([row for row, why in not_data.items() if why == code]), code)
-        rows = [f"{row + 1:,}" for row, why in not_data.items() if why == code]
-        subject = f"Row {rows[0]} is a {code}" if len(rows) == 1 else f"Rows {listed(rows)} are {code}s"
-        notes.append(f"{subject}, not data.")
 
-    skipped = np.fromiter(not_data, np.int64, len(not_data))
-    for draft in numeric:
+def finish_columns(grid: Grid, columns: Mapping[str, GridColumn], skipped: Indices, progress: Progress) -> list[Column]:
+    """Settle each column's kind on the rows that are data, and whether it starts as a feature."""
+    for name, column in columns.items():
         progress.check()
-        _confirm_kind(draft, skipped, notes)
-    alone = sum(draft.kind == "number" for draft in drafts) == 1
-    unnamed = grid.choices.header_row != 0 and not grid.columns[0].heading.strip()
-    results = earlier_results([draft.name for draft in drafts])
-    columns = []
-    for draft in drafts:
+        if column.kind == "number":
+            _confirm_kind(name, column, skipped, grid)
+    alone = sum(column.kind == "number" for column in grid.columns) == 1
+    headed, results = grid.choices.header_row != 0, earlier_results(list(columns))
+    texts = [(name, column) for name, column in columns.items() if column.kind == "text"]
+
+    def reason_for(name: str, column: GridColumn) -> ColumnReason | None:
+        if column.hidden and grid.choices.skip_hidden_columns:
+            return ColumnReason.HIDDEN
+        if column.kind != "number" or column.forced:
+            return None
+        if name in results:
+            return ColumnReason.EARLIER_RESULT
+        unnamed = headed and not column.heading.strip()
+        if unnamed and np.isnan(column.numbers).mean() > 0.5:  # As a feature, it would leave most rows out.
+            return ColumnReason.BESIDE_THE_TABLE
+        reason = reason_to_set_aside(name, column, unnamed=unnamed and column is grid.columns[0], alone=alone)
+        return reason or (ColumnReason.CODE_BESIDE_NAME if is_named_by(name, column.numbers, texts) else None)
+
+    finished = []
+    for name, column in columns.items():
         progress.check()
-        reason = None
-        if draft.kind == "number" and not draft.forced:
-            if draft.name in results:
-                reason = ColumnReason.EARLIER_RESULT
-            elif grid.choices.header_row != 0 and _is_jotting(draft):
-                reason = ColumnReason.BESIDE_THE_TABLE
-            else:
-                reason = reason_to_set_aside(
-                    draft.name, draft.source, draft.numbers, unnamed=unnamed and draft is drafts[0], alone=alone
-                )
-        columns.append(_finish(draft, reason, notes))
-    choices = replace(grid.choices, decimal=decimal)
-    style = grid.style
-    if style:
-        names = {draft.source.place: draft.name for draft in drafts}
-        style = dataclasses.replace(style, columns=tuple(map(names.get, range(len(style.columns)))))
-    return Table(title, tuple(columns), status, choices=choices, notes=tuple(notes), sheets=grid.sheets, style=style)
+        finished.append(_finish(name, column, reason_for(name, column), grid.notes))
+    return finished
 
 
-def _is_jotting(draft: _Draft) -> bool:
-    """A few figures worked out next to the table. As a feature, they would leave most rows out."""
-    return not draft.source.heading.strip() and bool(np.isnan(draft.numbers).mean() > 0.5)
-
-
-def _name_columns(grid: Grid, notes: list[str]) -> list[str]:
+def _names(grid: Grid) -> list[str]:
     headings = [" ".join(column.heading.replace("\ufeff", "").split()) for column in grid.columns]
     filled = [heading or f"Column {place}" for place, heading in enumerate(headings, 1)]
     # X and x may both be names, so only exact repeats are renamed.
@@ -112,121 +113,142 @@ def _name_columns(grid: Grid, notes: list[str]) -> list[str]:
     names = [name if first[name] == place else next(renamed) for place, name in enumerate(filled)]
     changed = [quoted(name) for name, heading in zip(names, headings, strict=True) if name != heading]
     if changed and any(headings):
-        notes.append(f"Columns with a blank or repeated name were named {listed(changed)}.")
+        grid.notes.append(f"Columns with a blank or repeated name were named {listed(changed)}.")
     return names
 
 
-def _draft(grid: Grid, names: list[str], title: str, progress: Progress) -> list[_Draft]:
-    """Guess each column's kind from a sample. The guess leans to numbers, which are checked in full later."""
-    forced: dict[str, ColumnKind] = {match_name(name, names, title): "number" for name in grid.choices.as_numbers}
-    for name in grid.choices.as_text:
-        if forced.setdefault(match_name(name, names, title), "text") != "text":
-            raise Refusal(f"{quoted(name)} cannot be read both as numbers and as text. Choose one.")
-    size = 200 if len(names) < 200 else 40
-    rows = np.arange(min(size, grid.row_count))
-    if grid.row_count > size:
-        rows = rows * (grid.row_count - 1) // (size - 1)
-    drafts = []
-    for name, source in zip(names, grid.columns, strict=True):
-        progress.check()
-        sample = source.take(rows).to_pylist()
-        forms = Counter(form_of(cell) for cell in sample if cell.strip() not in grid.choices.missing)
-        kind: ColumnKind = "number"
-        if forms["date"] > forms["word"] + forms["number"]:
-            kind = "date"
-        elif forms["word"] > 2 * forms["number"] + 5:
-            kind = "text"
-        drafts.append(_Draft(name, source, sample, forced.get(name, kind), name in forced))
-    return drafts
-
-
-def _parse(draft: _Draft, decimal: str, missing: tuple[str, ...], progress: Progress) -> None:
-    count, stored = len(draft.source), draft.source.values
-    if draft.source.text is None and stored is not None:
-        marked = np.isin(stored, parse_numbers(strings(missing), ".").numbers) if missing else np.zeros(0, np.bool_)
-        draft.numbers = stored
-        _blank(draft, np.flatnonzero(marked))
+def _guess_kind(column: GridColumn, missing: tuple[str, ...]) -> None:
+    """The guess leans to numbers, which are checked in full later."""
+    if column.text is None:
         return
-    numbers = np.empty(count) if stored is None else stored
-    stray, percent = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
-    for start, cells in pieces(draft.source.cells):
+    sample = [cell for cell in column.sample if cell.strip() not in missing]
+    if column.suffix and len(units := units_of(sample)) == 1:
+        column.suffix += f"|{re.escape(units[0])}s?"
+    forms = Counter(published_form(cell, column.suffix) for cell in sample)
+    if forms["date"] > forms["word"] + forms["number"]:
+        column.kind = "date"
+    elif forms["word"] > 2 * forms["number"] + 5 or column.labeled:
+        column.kind = "text"
+
+
+def _parse(column: GridColumn, decimal: str, choices: ImportChoices, name: str, progress: Progress) -> None:
+    # A marker that is a number is blanked later, along with those that were guessed.
+    missing = (*choices.missing, *(marker for marker in choices.markers(name) if published_form(marker) != "number"))
+    if (stored := column.values) is not None and (column.text is None or column.labeled):
+        column.numbers = stored
+        if missing:
+            column.blank(np.flatnonzero(np.isin(stored, parse_numbers(strings(missing), decimal).numbers)))
+        return
+    numbers, flags = np.empty(len(column)) if stored is None else stored.copy(), np.zeros(len(column), np.uint8)
+    for start, cells in pieces(column.cells):
         progress.check()
         span = slice(start, start + len(cells))
         if stored is not None and not missing and not np.isnan(stored[span]).any():
             continue
-        parsed = parse_numbers(cells, decimal, missing)
-        if stored is None:
-            numbers[span], stray[span] = parsed.numbers, parsed.stray
-        else:
-            unread, marked = np.isnan(stored[span]), np.isnan(parsed.numbers) & ~parsed.stray
-            np.copyto(numbers[span], parsed.numbers, where=unread | marked)
-            stray[span] = parsed.stray & unread
-        percent[span] = parsed.percent
-        draft.currencies |= parsed.currencies
-    if percent.any():
+        parsed = parse_numbers(cells, decimal, missing, column.suffix)
+        unread = True if stored is None else np.isnan(stored[span]) | (np.isnan(parsed.numbers) & (parsed.flags == 0))
+        np.copyto(numbers[span], parsed.numbers, where=unread)
+        np.copyto(flags[span], parsed.flags, where=unread)
+        column.currencies |= {_SAME_CURRENCY.get(sign, sign) for sign in parsed.currencies}
+    column.numbers, column.values = numbers, None
+    if not flags.any():
+        return
+    if (percent := flags & PERCENT > 0).any():
         # Beside 5%, a bare 0.07 is plain enough, but a bare 7 may or may not lack its sign.
         bare = ~percent & (np.abs(numbers) > 1)
         odd = bare if bare.sum() <= percent.sum() else percent
-        numbers[odd], stray[odd] = np.nan, True
-    draft.numbers, draft.strays = numbers, np.flatnonzero(stray)
-    gaps = np.flatnonzero(np.isnan(numbers) & ~stray)
-    cells = pc.utf8_trim(draft.source.take(gaps), PADDING)
-    draft.errors = gaps[matches(cells, ERROR) & ~to_numpy(pc.is_in(cells, strings(missing)))]
-
-
-def _blank(draft: _Draft, rows: Indices) -> None:
-    """The cells keep their text, and the file's own values are not written to."""
-    if len(rows):
-        draft.source.text, draft.numbers = draft.source.cells, draft.numbers.copy()
-        draft.numbers[rows] = np.nan
-
-
-def _repeated_headers(numeric: list[_Draft]) -> list[int]:
-    """Where files were joined end to end, every column of numbers holds its own name again."""
-    rows = None
-    for draft in numeric:
-        if form_of(draft.source.heading) == "word" and len(draft.strays) < len(draft.numbers):
-            candidates = draft.strays[:10_000] if rows is None else rows
-            texts = draft.source.take(candidates).to_pylist()
-            rows = candidates[[text.strip("\ufeff ") == draft.source.heading.strip() for text in texts]]
-    return [] if rows is None else rows.tolist()
-
-
-def _confirm_kind(draft: _Draft, skipped: Indices, notes: list[str]) -> None:
-    _blank(draft, skipped)
-    if len(skipped):
-        draft.strays = draft.strays[~np.isin(draft.strays, skipped, kind="table")]
-        draft.errors = np.setdiff1d(draft.errors, skipped)
-    good, bad = len(draft.numbers) - np.count_nonzero(np.isnan(draft.numbers)), len(draft.strays)
-    if draft.forced or (good > bad and bad <= max(3, (good + bad) / 5)):
-        return
-    draft.kind = "empty" if not bad and blank(draft.source.cells).all() else "text"
-    if good >= bad > 0:
-        notes.append(
-            f"{draft.name} was read as text, since {words.count(bad, 'cell')} of {good + bad:,} hold no number: "
-            f"{_name_strays(draft)}. To use its numbers, read it as numbers (--as-numbers)."
-        )
-
-
-def _name_strays(draft: _Draft) -> str:
-    rows = draft.strays[:5]
-    texts = take(draft.source.cells, rows).to_pylist()
-    return listed(
-        [f"{quoted(text)} in row {row + 1:,}" for text, row in zip(texts, rows, strict=True)], len(draft.strays)
+        numbers[odd], flags[odd] = np.nan, STRAY
+    if len(marked := np.flatnonzero(flags & REINTERPRETED)):
+        # 1939- and 1939+ are one year, before and after a change of borders.
+        years = np.flatnonzero(np.isin(-numbers, numbers[marked]))
+        years = years[matches(column.take(years), r"^\s*(?:1[6-9]|20)[0-9]{2}-\s*$")]
+        numbers[years], flags[years] = -numbers[years], REINTERPRETED
+    column.strays, column.errors, column.reinterpreted = (
+        np.flatnonzero(flags & f) for f in (STRAY, ERROR, REINTERPRETED)
     )
 
 
-def _finish(draft: _Draft, reason: ColumnReason | None, notes: list[str]) -> Column:
-    cells, stored = draft.source.text, draft.source.stored
-    if draft.kind == "text" and not draft.forced and (units := units_of(draft.sample)):
-        notes.append(
-            f"{draft.name} was read as text, since its numbers are followed by {listed(list(map(quoted, units)))}. "
-            "To use them as numbers, move the unit into the column's name."
+def _far_nines(column: GridColumn) -> list[str]:
+    """Markers of a gap, such as -999 or 9999, at an end of the column and far from its other values."""
+    rest = column.numbers
+    markers: list[str] = []
+    while len(markers) < 4:
+        ends = [f"{end:.12g}" for end in (np.fmin.reduce(rest), np.fmax.reduce(rest))]
+        if not (nines := [end for end in ends if re.fullmatch(r"-?99+(?:\.9+)?", end)]):
+            break
+        marker = max(nines, key=lambda end: abs(float(end)))
+        value, rest = float(marker), rest[(rest != float(marker)) & ~np.isnan(rest)]
+        markers.append(marker)
+        plain = rest[~np.isin(rest, [float(end) for end in nines])]
+        if len(plain) < 5 or (spread := plain.max() - plain.min()) == 0 or (plain[:1000] // 1 % 10 == 9).mean() > 0.5:
+            return markers[:-1]  # Among prices such as 49 and 199, the nines are one more.
+        distance = max(value - plain.max(), plain.min() - value) / (10 if abs(value) < 100 else 2)
+        if distance <= spread and not value < 0 <= plain.min():
+            return markers[:-1]
+    return markers
+
+
+def _confirm_kind(name: str, column: GridColumn, skipped: Indices, grid: Grid) -> None:
+    if len(skipped):
+        column.blank(skipped)
+        column.strays, column.errors, column.reinterpreted = (
+            np.setdiff1d(rows, skipped) for rows in (column.strays, column.errors, column.reinterpreted)
         )
-    if draft.kind != "number":
-        return Column(draft.name, draft.kind, draft.source.cells, stored=stored, unreadable=draft.errors)
-    if len(draft.strays) and not reason:
-        notes.append(f"In {draft.name}, what is not a number like the rest counts as missing: {_name_strays(draft)}.")
-    if len(draft.currencies) > 1:
-        notes.append(f"{draft.name} mixes currencies ({listed(sorted(draft.currencies))}). Nothing was converted.")
-    return Column(draft.name, "number", cells, draft.numbers, reason, stored, np.union1d(draft.strays, draft.errors))
+    good, bad = len(column) - np.count_nonzero(np.isnan(column.numbers)), len(column.strays)
+    remedy = "To use its numbers, read it as numbers (--as-numbers)."
+    if len(column.currencies) > 1:
+        mixture = f"{name} mixes currencies ({listed(sorted(column.currencies))})"
+        if not (column.forced or grid.choices.released):
+            column.kind = "text"
+        grid.notes.append(
+            f"{mixture}, so it was read as text. {remedy}"
+            if column.kind == "text"
+            else f"{mixture}. Nothing was converted."
+        )
+    # A word such as nil makes no column of numbers on its own.
+    wordy = 0 < good == len(column.reinterpreted) and not matches(column.take(column.reinterpreted), "[0-9]").any()
+    if column.forced or (good > bad and bad <= max(3, (good + bad) / 5) and not wordy):
+        return
+    column.kind = "empty" if not bad and blank(column.cells).all() else "text"
+    if good >= bad > 0:
+        cells = f"{words.count(bad, 'cell')} of {good + bad:,}"
+        grid.notes.append(
+            f"{name} was read as text, since {cells} hold no number: {_cited(column, column.strays)}. {remedy}"
+        )
+
+
+def _cited(column: GridColumn, rows: Indices, read: bool = False) -> str:
+    """The first few of these cells, and with `read` what each was taken for."""
+    cited = []
+    for text, row in zip(column.take(rows[:5]).to_pylist(), rows, strict=False):
+        meaning = f" as {words.number(column.numbers[row], 12) or 'missing'}" if read else ""
+        cited.append(f"{quoted(text)} in row {row + 1:,}{meaning}")
+    return listed(cited, len(rows), 3 if read else 5)
+
+
+def _finish(name: str, column: GridColumn, reason: ColumnReason | None, notes: list[str]) -> Column:
+    if column.kind != "number":
+        if column.kind == "text" and not column.forced and len(units := units_of(column.sample)) > 1:
+            followers = " or by ".join(quoted(unit) if unit else "nothing" for unit in units)
+            notes.append(
+                f"{name} was read as text, since its numbers are followed by {followers}. Convert them to one unit."
+            )
+        return Column(name, column.kind, column.cells, None, reason, column.stored, column.errors)
+    if len(column.strays) and not reason:
+        notes.append(
+            f"In {name}, what is not a number like the rest counts as missing: {_cited(column, column.strays)}."
+        )
+    if len(column.reinterpreted) and not reason:
+        notes.append(f"In {name}, read {_cited(column, column.reinterpreted, read=True)}.")
+    unreadable = np.union1d(column.strays, column.errors)
+    return Column(
+        name,
+        "number",
+        column.text,
+        column.numbers,
+        reason,
+        column.stored,
+        unreadable,
+        column.reinterpreted,
+        column.percent_format,
+    )

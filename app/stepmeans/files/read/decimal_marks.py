@@ -11,7 +11,7 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.arrow import from_numpy, holds_any, matches
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.parallel import pieces
-from stepmeans.files.read.cell_forms import is_number, tidy
+from stepmeans.files.read.cell_forms import is_number, tidy, without
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.grid import GridColumn
 from stepmeans.files.wording import listed, quoted
@@ -29,13 +29,15 @@ class Evidence:
     """Cells that are a number under one decimal mark only."""
     undecided: list[str] = field(default_factory=list)
     """Cells that are a different number under each."""
+    amounts: bool = True
+    """False for months such as 01.2024 and codes such as 47.11, whose point says nothing of the other columns."""
 
     @property
     def decimal(self) -> str | None:
         return max(".,", key=self.votes.__getitem__) if self.votes else None
 
-    def hear(self, cells: Iterable[str]) -> None:
-        for cell in map(tidy, cells):
+    def hear(self, cells: Iterable[str], suffix: str) -> None:
+        for cell in (tidy(without(suffix, cell)) for cell in cells):
             if not _MARKED.search(cell):
                 continue
             if re.fullmatch(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})", cell):  # By far the most common case.
@@ -46,13 +48,13 @@ class Evidence:
                 self.undecided.append(cell)
 
 
-def gather_evidence(column: GridColumn, sample: list[str], progress: Progress) -> Evidence:
+def gather_evidence(column: GridColumn, progress: Progress) -> Evidence:
     """Hear the sample, and then as much of the column as it takes to find cells that decide."""
-    evidence = Evidence()
-    if column.text is None:
+    evidence, sample, suffix = Evidence(), column.sample, column.suffix
+    if column.text is None or column.labeled:
         return evidence
     if column.values is None:
-        evidence.hear(sample)
+        evidence.hear(sample, suffix)
         if len(sample) == len(column.cells):
             return evidence
     for start, cells in pieces(column.cells):
@@ -63,16 +65,18 @@ def gather_evidence(column: GridColumn, sample: list[str], progress: Progress) -
             cells = cells.filter(from_numpy(np.isnan(column.values[start : start + len(cells)])))
         if holds_any(cells, ".,"):
             either = matches(cells, _EITHER_WAY)
-            evidence.hear(cells.filter(from_numpy(either))[:100].to_pylist())
-            evidence.hear(cells.filter(from_numpy(~either & matches(cells, "[.,]")))[:100].to_pylist())
+            evidence.hear(cells.filter(from_numpy(either))[:100].to_pylist(), suffix)
+            evidence.hear(cells.filter(from_numpy(~either & matches(cells, "[.,]")))[:100].to_pylist(), suffix)
     return evidence
 
 
 def settle_decimals(evidence: Mapping[str, Evidence], choices: ImportChoices) -> tuple[str, dict[str, str], list[str]]:
     """Return the file's decimal mark, each column's, and notes."""
-    shown = Counter(heard.decimal for heard in evidence.values() if heard.decimal)
+    shown = Counter(heard.decimal for heard in evidence.values() if heard.decimal and heard.amounts)
     usual = ",." if choices.separator == ";" else ".,"
-    overall = choices.decimal or max(usual, key=shown.__getitem__)
+    # What is no amount still decides where nothing is in doubt, since the export needs a mark.
+    spoken = shown or Counter(heard.decimal for heard in evidence.values() if heard.decimal)
+    overall = choices.decimal or max(usual, key=lambda mark: spoken[mark])
     marks, assumed = {}, []
     for name, heard in evidence.items():
         marks[name] = overall

@@ -1,15 +1,22 @@
 """What every format is read into: a rectangle of cells under a header, not yet interpreted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from stepmeans.core.arrays import Floats, Indices
+from stepmeans.core.arrays import Floats, Indices, Mask
+from stepmeans.core.errors import Refusal
 from stepmeans.data.arrow import float_text, take
 from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.table import ColumnKind
 from stepmeans.data.text_style import TextStyle
 
 PREVIEW_ROWS = 1000
+_no_rows: Callable[[], Any] = partial(np.empty, 0, np.int64)
 
 
 @dataclass(eq=False)
@@ -22,6 +29,22 @@ class GridColumn:
     stored: pa.ChunkedArray | None = None
     place: int = 0
     """Among the cells of a line of text."""
+    labeled: bool = False
+    """The `values` are codes, and the text is their labels."""
+    hidden: bool = False
+    percent_format: str = ""
+
+    # The rest is filled in as the column is typed.
+    kind: ColumnKind = "number"
+    forced: bool = False
+    sample: list[str] = field(default_factory=list)
+    suffix: str = ""
+    """A pattern for what may follow its numbers."""
+    numbers: Floats = field(default_factory=lambda: np.empty(0))
+    strays: Indices = field(default_factory=_no_rows)
+    errors: Indices = field(default_factory=_no_rows)
+    reinterpreted: Indices = field(default_factory=_no_rows)
+    currencies: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(self.cells if self.values is None else self.values)
@@ -32,6 +55,12 @@ class GridColumn:
             assert self.values is not None
             self.text = pa.chunked_array([float_text(self.values)])
         return self.text
+
+    def blank(self, rows: Indices) -> None:
+        """Take the numbers out of these rows. The cells keep their text, and `values` is not written to."""
+        if len(rows):
+            self.text, self.numbers = self.cells, self.numbers.copy()
+            self.numbers[rows] = np.nan
 
     def take(self, rows: Indices) -> pa.Array:
         """Return the text of these rows alone."""
@@ -51,10 +80,15 @@ class Grid:
     """False where reading stopped early, for a preview."""
     sheets: tuple[str, ...] = ()
     style: TextStyle | None = None
+    hidden: Mask | None = None
+    """The rows that a sheet hides."""
+    short_lines: list[int] = field(default_factory=list)
+    faults: dict[int, Refusal] = field(default_factory=dict)
+    """By row, why a line does not fit the columns. That matters only if it turns out to be in the table."""
 
     @property
     def row_count(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
-    def rows(self, start: int, stop: int) -> list[tuple[str, ...]]:
-        return list(zip(*(column.cells[start:stop].to_pylist() for column in self.columns), strict=True))
+    def row(self, row: int) -> list[str]:
+        return [column.cells[row].as_py() for column in self.columns]

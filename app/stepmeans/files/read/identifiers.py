@@ -1,13 +1,15 @@
 """Columns of numbers that are not quantities: keys, codes and dates."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from stepmeans.core.arrays import Floats
+from stepmeans.core.arrays import Floats, Indices
 from stepmeans.data.arrow import matches
 from stepmeans.data.column_reasons import ColumnReason
+from stepmeans.files.read.cell_forms import LETTERED_CODE
 from stepmeans.files.read.grid import GridColumn
 
 
@@ -16,10 +18,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 _KEYS = _words("id uid uuid guid identifier identifiant rowid")
-_CODES = _words(
-    "code cd key zip zipcode postcode postalcode plz npa insee fips naics nace sic iban ssn vin phone telephone "
-    "tel fax spcode"
-)
+_CODES = _words("code cd key zip zipcode postcode postalcode plz npa insee fips naics nace sic iban ssn vin spcode")
+_PHONES = _words("phone telephone tel fax")
 _NUMBERINGS = _words("no nr num nbr number nummer numero numéro n° ref reference #")
 _THINGS = _words(
     "policy pol police polis poliza contract contrat vertrag customer cust client kunde kunden member account acct "
@@ -36,12 +36,14 @@ _QUANTITIES = _words(
     "alter âge edad età leeftijd jahr année año anno jaar dauer laufzeit durée"
 )
 _WHEN = _words("as at on since before after until by per")
+_LABELS = "(?:name|label|desc|description|title|text|nom|libell[eé]|bezeichnung|naam)$"
+_MONTH = r"^ *(?:(?:0?[1-9]|1[0-2])\.(?:19|20)[0-9]{2}|(?:19|20)[0-9]{2}\.(?:0[1-9]|1[0-2])) *$"
+_PLACEHOLDERS = (0, -1, -9, -99, -999, -9999, 10101, 2958465, 99991231, 99999999)
+"""What systems put for an unknown code, or for a date that is open. 2958465 is a spreadsheet's 9999-12-31."""
 _SAMPLE = 2000
 
 
-def reason_to_set_aside(
-    name: str, source: GridColumn, numbers: Floats, *, unnamed: bool, alone: bool
-) -> ColumnReason | None:
+def reason_to_set_aside(name: str, column: GridColumn, *, unnamed: bool, alone: bool) -> ColumnReason | None:
     """Why this column should not start as a feature, or None.
 
     `unnamed`: it is first and has no heading, as R and pandas write row numbers. `alone`: no other is numeric.
@@ -51,24 +53,24 @@ def reason_to_set_aside(
         return None  # A pivot table counts the keys.
     if words and (words[-1] in _KEYS or _is_compound(words[-1], _KEYS)):
         return ColumnReason.IDENTIFIER_NAME
-    rows = np.arange(0, len(numbers), max(1, len(numbers) // _SAMPLE))
-    if np.isnan(numbers[rows]).all():
-        rows = np.flatnonzero(~np.isnan(numbers))[:_SAMPLE]
-    rows = rows[~np.isnan(numbers[rows])]
-    sample = numbers[rows]
+    rows = _sampled(numbers := column.numbers)
+    sample, cells = numbers[rows], column.take(rows)
+    real = sample[~np.isin(sample, _PLACEHOLDERS)]
     quantity = not _QUANTITIES.isdisjoint(words)
-    if not len(sample) or sample.min() < 0:
+    if not len(sample) or (real < 0).any():
         return None
-    if _is_date(words, sample, quantity):
+    if len(real) and (_is_date(words, real, quantity) or (len(real) > 3 and matches(cells, _MONTH).all())):
         return ColumnReason.DATE
     if (sample != np.floor(sample)).any():
-        return None
+        return ColumnReason.CODE_NAME if is_code_name(name) and "key" not in words else None
     distinct = len(set(sample.tolist())) == len(sample)
+    if is_code_name(name) or (not _PHONES.isdisjoint(words) and not quantity and np.median(sample) > 1e5):
+        return ColumnReason.CODE_NAME
     if reason := _by_name(words, distinct, quantity):
         return reason
     if quantity:
         return None
-    if reason := _by_digits(source.take(rows), sample):
+    if reason := _by_digits(cells, sample):
         return reason
     if alone or not distinct:
         return None
@@ -77,6 +79,43 @@ def reason_to_set_aside(
     # A short 1, 2, 3 under a name such as x is an exam question.
     symbol = re.fullmatch(r"[a-z]|(?:[a-z]|column|feature|var|variable)[ _]?[0-9]+", name, re.IGNORECASE)
     return ColumnReason.RUNNING_COUNT if _is_running_count(numbers, 20 if symbol else 6) else None
+
+
+def is_code_name(name: str) -> bool:
+    """Such as postcode, zip5 or code_postal; but zip_density is a quantity."""
+    words = [word for word in _split(name) if word not in _NUMBERINGS] or [""]
+    leading = words[0] in ("code", "cd", "nace", "naics") and _QUANTITIES.isdisjoint(words)
+    return leading or words[-1] in _CODES or _is_compound(words[-1], _CODES)
+
+
+def holds_amounts(name: str, sample: list[str]) -> bool:
+    """False where a point may belong to a month or a code: by the name, a leading zero, or shapes such as 47.11."""
+    dotted = [cell.strip() for cell in sample if "." in cell]
+    shaped = all(re.fullmatch(rf"{_MONTH}|[0-9]{{2}}\.[0-9]{{1,2}}", cell) for cell in dotted)
+    return not dotted or not (shaped or is_code_name(name) or any(re.match("0[0-9]", cell) for cell in dotted))
+
+
+def is_named_by(name: str, numbers: Floats, texts: Sequence[tuple[str, GridColumn]]) -> bool:
+    """Whether a column of text with a related name pairs off with these numbers, as REGION_NAME does with REGION."""
+    stem, rows = "".join(_split(name)), _sampled(numbers)
+    for other, source in texts if stem and _QUANTITIES.isdisjoint(_split(name)) else ():
+        label = "".join(_split(other))
+        if re.search(_LABELS, label) and label[:2] == stem[:2] and not (numbers[rows] % 1).any():
+            codes, names = numbers[rows].tolist(), source.take(rows).to_pylist()
+            paired = len(set(codes)) == len(set(names)) == len(set(zip(codes, names, strict=True))) > 1
+            # Where no value repeats, any two columns pair off.
+            if paired and (
+                re.sub(_LABELS, "", label) == stem or (len(set(codes)) < len(rows) / 2 and max(codes) < 100)
+            ):
+                return True
+    return False
+
+
+def _sampled(numbers: Floats) -> Indices:
+    rows = np.arange(0, len(numbers), max(1, len(numbers) // _SAMPLE))
+    if not (np.abs(numbers[rows]) > 0).any():
+        rows = np.union1d(rows, np.flatnonzero(np.abs(numbers) > 0)[:_SAMPLE])
+    return rows[~np.isnan(numbers[rows])]
 
 
 def earlier_results(names: list[str]) -> set[str]:
@@ -106,8 +145,6 @@ def _by_name(words: list[str], distinct: bool, quantity: bool) -> ColumnReason |
     if not words:
         return None
     first, last = words[0], words[-1]
-    if last in _CODES or _is_compound(last, _CODES) or (first in _CODES - {"key"} and not quantity):
-        return ColumnReason.CODE_NAME
     others = [word for word in words if word not in _NUMBERINGS]
     numbered = last in _NUMBERINGS or first in ("numero", "numéro", "n°")
     if (
@@ -128,6 +165,8 @@ def _by_digits(cells: pa.Array, sample: Floats) -> ColumnReason | None:
     one_length = len({len(cell) for cell in cells.to_pylist()}) == 1
     if padded.mean() >= 0.05 or (padded.any() and one_length and sample.max() >= 1000):
         return ColumnReason.LEADING_ZEROS
+    if matches(cells, LETTERED_CODE).any():
+        return ColumnReason.CODE_WITH_LETTER
     if matches(cells, "^ *[0-9]{16,} *$").mean() > 0.5 or (
         one_length and matches(cells, "^ *[0-9]{11,} *$").all() and (sample % 100).any()
     ):
@@ -137,15 +176,17 @@ def _by_digits(cells: pa.Array, sample: Floats) -> ColumnReason | None:
 
 def _is_date(words: list[str], sample: Floats, quantity: bool) -> bool:
     """Such as 20240131, or a spreadsheet's day count under a name that says so."""
-    if quantity or words[-2:] == ["to", "date"]:
+    if words[-2:] in (["to", "date"], ["at", "date"]) and words[0] not in _WHEN:
         return False
     # "Km at the renewal date" is no date, though "closed on date" is one.
     words = next((words[:at] for at in range(1, len(words) - 2) if words[at] in _WHEN), words)
     year, month, day = sample // 10_000, sample // 100 % 100, sample % 100
-    named = not _DATES.isdisjoint(words) or any(word.endswith(("datum", "date")) for word in words[-1:])
-    event = not _EVENTS.isdisjoint(words)
+    named = not _DATES.isdisjoint(words) or bool(re.search("datum$|(?<!up)(?<!candi)(?<!man)date$", "".join(words)))
+    event = not quantity and not _EVENTS.isdisjoint(words)
     if ((year >= 1900) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all():
-        return named or event or (len(sample) >= 3 and not (sample % 1).any())
+        return named or event or (len(sample) >= (10 if quantity else 3) and not (sample % 1).any())
+    if quantity and not (_DATES & {words[0], words[-1]} and sample.min() > 7000 and sample.max() < 80_000):
+        return False
     if words[-1:] in (["start"], ["end"], ["inception"], ["expiry"]) and len(words) > 1 and words[0] not in _THINGS:
         return False  # Such as fund_at_start.
     middle = np.median(sample)

@@ -7,42 +7,44 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from stepmeans.core.arrays import Floats, Mask
+from stepmeans.core.arrays import Floats
 from stepmeans.data.arrow import from_numpy, matches, strings, text_bytes, text_offsets, to_numpy
 from stepmeans.files.read import cell_forms as forms
+
+STRAY, ERROR, PERCENT, REINTERPRETED = 1, 2, 4, 8
+"""A stray is neither a number nor a marker of a missing one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Parsed:
     numbers: Floats
     """Finite, or NaN."""
-    stray: Mask
-    """Neither a number nor a marker of a missing one."""
-    percent: Mask
+    flags: NDArray[np.uint8]
     currencies: frozenset[str] = frozenset()
 
 
-def parse_numbers(cells: pa.Array, decimal: str, missing: Sequence[str] = ()) -> Parsed:
-    numbers = _cast_plain(cells, decimal)
-    stray, percent = np.zeros(len(cells), np.bool_), np.zeros(len(cells), np.bool_)
+def parse_numbers(cells: pa.Array, decimal: str, missing: Sequence[str] = (), suffix: str = "") -> Parsed:
+    """With a `suffix`, which is a pattern, the cells are read as a statistics office or an accountant means them."""
+    numbers, flags = _cast_plain(cells, decimal), np.zeros(len(cells), np.uint8)
     currencies: frozenset[str] = frozenset()
     if not missing and np.isfinite(numbers).all():
-        return Parsed(numbers, stray, percent)
+        return Parsed(numbers, flags)
     numbers = numbers.copy()
     rest = np.flatnonzero(np.isnan(numbers) & (np.diff(text_offsets(cells)) > 0))
     if len(rest):
         encoded = pc.dictionary_encode(cells.take(from_numpy(rest)))
-        distinct, which = _parse_written(encoded.dictionary, decimal), to_numpy(encoded.indices)
-        numbers[rest], stray[rest] = distinct.numbers[which], distinct.stray[which]
-        percent[rest], currencies = distinct.percent[which], distinct.currencies
-    numbers[np.isinf(numbers)] = np.nan
+        distinct, which = _parse_written(encoded.dictionary, decimal, suffix), to_numpy(encoded.indices)
+        numbers[rest], flags[rest], currencies = distinct.numbers[which], distinct.flags[which], distinct.currencies
+    infinite = np.isinf(numbers)
+    numbers[infinite], flags[infinite] = np.nan, ERROR
     if missing:
         markers = strings([marker.strip() for marker in missing])
         marked = to_numpy(pc.is_in(pc.utf8_trim(cells, forms.PADDING), markers))
-        marked = marked | np.isin(numbers, _parse_written(markers, decimal).numbers)
-        numbers[marked], stray[marked] = np.nan, False
-    return Parsed(numbers, stray, percent, currencies)
+        marked = marked | np.isin(numbers, _parse_written(markers, decimal, "").numbers)
+        numbers[marked], flags[marked] = np.nan, 0
+    return Parsed(numbers, flags, currencies)
 
 
 def _cast_plain(cells: pa.Array, decimal: str) -> Floats:
@@ -87,7 +89,7 @@ def _swap_marks(cells: pa.Array) -> pa.Array:
     )
 
 
-def _parse_written(written: pa.Array, decimal: str) -> Parsed:
+def _parse_written(written: pa.Array, decimal: str, suffix: str) -> Parsed:
     cells = pc.utf8_trim(written, forms.PADDING)
     if matches(cells, f"[{''.join(forms.WIDE_CHARACTERS)}]").any():
         for wide, narrow in forms.WIDE_CHARACTERS.items():
@@ -107,8 +109,22 @@ def _parse_written(written: pa.Array, decimal: str) -> Parsed:
     sizes = _cast(pc.replace_substring(digits, "%", "e-2"), decimal)
     numbers[dressed] = np.where(matches(amounts, "[-(]"), -sizes, sizes)
 
-    stray = np.isnan(numbers) & ~matches(cells, forms.MISSING)
-    return Parsed(numbers, stray, dressed & matches(cells, "%"), frozenset(signs))
+    flags = np.select(
+        [~np.isnan(numbers), matches(cells, forms.ERROR), matches(cells, forms.MISSING)],
+        [np.where(dressed & matches(cells, "%"), PERCENT, 0), ERROR, 0],
+        STRAY,
+    ).astype(np.uint8)
+    if suffix:
+        flags[matches(cells, f"{forms.WITHHELD}|^x$")] = 0
+        nil = matches(cells, "(?i)^nil$")
+        numbers[nil], flags[nil] = 0, REINTERPRETED
+        if (strays := flags == STRAY).any():
+            marked = cells.filter(from_numpy(strays))
+            bare = _parse_written(pc.replace_substring_regex(marked, forms.followed_by(suffix), r"\1"), decimal, "")
+            numbers[strays] = np.where(matches(marked, "C[Rr]$"), -bare.numbers, bare.numbers)
+            flags[strays] = np.where(np.isnan(bare.numbers), STRAY, bare.flags | REINTERPRETED)
+            signs += bare.currencies
+    return Parsed(numbers, flags, frozenset(signs))
 
 
 def _cast(cells: pa.Array, decimal: str) -> Floats:

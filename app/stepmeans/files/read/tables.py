@@ -1,39 +1,56 @@
 """A file or pasted cells in, a Table out."""
 
+import bz2
 import gzip
 import hashlib
 import io
+import lzma
+import re
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any, Literal
 
-import msgspec
+import numpy as np
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.import_choices import UNCHOSEN, ImportChoices
 from stepmeans.data.table import Table
-from stepmeans.files.read.columns import interpret
+from stepmeans.data.words import count
+from stepmeans.files import limits
+from stepmeans.files.read.columns import finish_columns, type_columns
+from stepmeans.files.read.errors import choose_part
 from stepmeans.files.read.formats.delimited import read_delimited
 from stepmeans.files.read.grid import Grid
-from stepmeans.files.read.margins import trim
+from stepmeans.files.read.rows.margins import trim
+from stepmeans.files.read.rows.status import mark_rows
+from stepmeans.files.wording import listed, quoted
 
-Format = Literal["text", "gzip", "workbook", "parquet"]
+Format = Literal["text", "workbook", "zip", "parquet", "sas7bdat", "xport", "dta", "sav", "r"]
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
+TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".gz", ".zip", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"),
+    *(".sas7bdat", ".xpt", ".dta", ".sav", ".zsav", ".rds", ".rda", ".rdata"),
+)
 """For file dialogs. The reader itself goes by a file's content."""
 
-_SIGNATURES: dict[bytes, Format] = {
-    b"\x1f\x8b": "gzip",
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    b"PAR1\x15": "parquet",
+_SIGNATURES: dict[Format, bytes] = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "sav": rb"\$FL[23]",
+    "r": rb"(?:RDX[23]\n)?X\n\0\0\0",
 }
+_PACKERS: dict[bytes, Callable] = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 
 
 def read_table(
@@ -66,18 +83,21 @@ def read_pasted(
     file = io.BytesIO(data)
     # A spreadsheet puts tabs between cells, whatever else they hold.
     separator = "\t" if choices.separator is None and "\t" in text else choices.separator
-    choices = msgspec.structs.replace(choices, encoding="utf-8", separator=separator)
+    choices = choices.but(encoding="utf-8", separator=separator)
     grid = read_delimited(file, lambda: file.tell() / len(data), choices, progress, preview)
     return replace(table_of(grid, "Pasted cells", progress), pasted=text, sha256=hashlib.sha256(data).hexdigest())
 
 
 def format_of(path: Path) -> Format:
-    with _opened(path) as file:
-        start = file.read(8)
-    return next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), "text")
+    with unpacked(path) as (file, _):
+        start = file.read(32)
+    kind: Format = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
+    with _refusing(path):
+        return "zip" if start.startswith(b"PK") and zipfile.is_zipfile(path) and _tables_in(path) else kind
 
 
 def _read_grid(path: Path, kind: Format, choices: ImportChoices, progress: Progress, preview: bool) -> Grid:
+    """Each library is imported only for its own format, since that takes longer than reading a small file."""
     if kind == "workbook":
         from stepmeans.files.read.formats.workbooks import load_sheet, sheet_grid
 
@@ -86,24 +106,82 @@ def _read_grid(path: Path, kind: Format, choices: ImportChoices, progress: Progr
         from stepmeans.files.read.formats.parquet import read_parquet
 
         return read_parquet(path, choices, progress, preview)
-    with opened_text(path) as (text, share_read):
-        return read_delimited(text, share_read, choices, progress, preview)
+    if kind == "zip":
+        return _read_zip(path, choices, progress, preview)
+    with unpacked(path) as (file, share_read):
+        if kind == "text":
+            return read_delimited(file, share_read, choices, progress, preview)
+        from stepmeans.files.read.formats.statistics import read_labeled, read_r
+
+        return (
+            read_r(file, path, choices, progress)
+            if kind == "r"
+            else read_labeled(path, kind, choices, progress, preview)
+        )
+
+
+def _tables_in(path: Path) -> list[str]:
+    """The files in a zip archive that may be its table. A workbook is an archive too, and has none."""
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not re.search(r"(?:^|/)(?:\.|__MACOSX|$)", name)]
+    if any(re.match(r"\[Content_Types\]|xl/|content\.xml|mimetype", name) for name in names):
+        return []
+    tables = [name for name in names if name.lower().endswith(TABLE_SUFFIXES)] or names
+    return [name for name in tables if not re.search("(?i)read_?me|meta_?data|licen[cs]e", name)] or tables
+
+
+def _read_zip(path: Path, choices: ImportChoices, progress: Progress, preview: bool) -> Grid:
+    names = _tables_in(path)
+    name = choose_part(path, names, choices.sheet if len(names) > 1 else None)
+    with zipfile.ZipFile(path) as archive, TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        limits.check_memory(2 * archive.getinfo(name).file_size)
+        copy = Path(folder, re.sub(r"[^\w.-]", "_", name.rpartition("/")[2])[-60:])
+        try:
+            with archive.open(name) as source, copy.open("wb") as target:
+                while target.write(source.read(2**22)):
+                    progress.check()
+        except RuntimeError as error:
+            raise Refusal(f"{path.name} has a password or an unusual compression. Unzip it first.") from error
+        if (kind := format_of(copy)) == "zip":
+            raise Refusal(f"{path.name} holds another zip archive. Unzip it first.")
+        grid = _read_grid(copy, kind, choices if len(names) == 1 else choices.but(sheet=None), progress, preview)
+    if len(names) > 1:
+        grid.choices, grid.sheets = grid.choices.but(sheet=name), tuple(names)
+    grid.notes.insert(0, f"Read {quoted(name)} from the archive.")
+    return grid
 
 
 @contextmanager
-def opened_text(path: Path) -> Iterator[tuple[Any, Callable[[], float]]]:
-    """The file's bytes, unzipped, and a way to ask what share of them has been read."""
+def unpacked(path: Path) -> Iterator[tuple[Any, Callable[[], float]]]:
+    """The file's bytes, decompressed, and a way to ask what share of them has been read."""
     with _opened(path) as file:
-        size = max(1, path.stat().st_size)
-        yield gzip.GzipFile(fileobj=file) if format_of(path) == "gzip" else file, lambda: file.tell() / size
+        size, start = max(1, path.stat().st_size), file.peek(8)
+        unpack = next((unpack for signature, unpack in _PACKERS.items() if re.match(signature, start)), None)
+        yield unpack(file) if unpack else file, lambda: file.tell() / size
 
 
 def table_of(grid: Grid, title: str, progress: Progress) -> Table:
+    """Every format ends here: find where the table ends, type each column, and mark the rows that are not data."""
     if not grid.typed:
         trim(grid, progress)
     if not grid.row_count:
         raise Refusal(f"{title} has no rows of data. Check that the whole table was saved.")
-    return interpret(grid, title, progress)
+    named = type_columns(grid, title, progress)
+    status, choices = mark_rows(grid, named, progress)
+    columns = finish_columns(grid, named, np.flatnonzero(status.places), progress)
+    if grid.hidden is not None and grid.hidden.any() and not choices.skip_hidden_rows:
+        grid.notes.append(
+            f"The sheet hides {count(int(grid.hidden.sum()), 'row')}, which --skip-hidden-rows leaves out."
+        )
+    if (hidden := [quoted(name) for name in named if named[name].hidden]) and not choices.skip_hidden_columns:
+        grid.notes.append(f"The sheet hides {listed(hidden)}, which --skip-hidden-columns leaves out.")
+    if style := grid.style:
+        places = {column.place: name for name, column in named.items()}
+        style = replace(style, columns=tuple(map(places.get, range(len(style.columns)))))
+    choices = choices.but(guesses=choices.guesses or "none")
+    return Table(
+        title, tuple(columns), status, choices=choices, notes=tuple(grid.notes), sheets=grid.sheets, style=style
+    )
 
 
 def sha256_of(path: Path, progress: Progress, stop: Event | None = None) -> str:
@@ -130,7 +208,15 @@ def _refusing(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise Refusal(f"The file {path} does not exist. Check its name and folder.") from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except (
+        gzip.BadGzipFile,
+        zipfile.BadZipFile,
+        lzma.LZMAError,
+        EOFError,
+        zlib.error,
+        NotImplementedError,
+        UnicodeError,
+    ) as error:
         raise Refusal(f"{path.name} is damaged or incomplete ({error}). Copy or export it again.") from error
     except MemoryError as error:
         raise Refusal(f"{path.name} does not fit in memory. Close other programs, or use fewer rows.") from error

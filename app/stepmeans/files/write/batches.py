@@ -19,6 +19,8 @@ class Outgoing:
     rows: Indices | None
     """None for all, in order."""
     row_count: int
+    decimal: str = "."
+    """The mark in the text of the input's numbers."""
 
     @property
     def names(self) -> list[str]:

@@ -67,7 +67,9 @@ def write_table(
     count = table.row_count if rows is None else len(rows)
     if any(len(values) != count for values in arrays.values()):
         raise ValueError(f"Each added column needs {count} values.")
-    outgoing = Outgoing(originals, arrays, None if rows is None else np.asarray(rows, np.int64), count)
+    outgoing = Outgoing(
+        originals, arrays, None if rows is None else np.asarray(rows, np.int64), count, csv_marks(table)[1]
+    )
     return notes + write_outgoing(path, outgoing, table, verbatim, progress, like_input)
 
 

@@ -1,4 +1,4 @@
-"""What every workbook that is written shares: flat memory, a prompt cancel, and text that stays text."""
+"""A workbook with formulas or several sheets, written with flat memory, a prompt cancel, and text that stays text."""
 
 import io
 import tempfile
@@ -15,7 +15,7 @@ from stepmeans.core.errors import Canceled, Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.files.wording import quoted
 
-_LONGEST_TEXT = 32_767
+LONGEST_TEXT = 32_767
 
 
 class _CancelableFile(io.FileIO):
@@ -56,9 +56,13 @@ def streamed_workbook(path: Path, progress: Progress) -> Iterator[Any]:
                     sheet.row_data_fh.close()
 
 
-def write_text(sheet: Any, row: int, at: int, text: str, style: Any = None) -> None:
-    if len(text) > _LONGEST_TEXT:
+def check_length(text: str, row: int) -> None:
+    if len(text) > LONGEST_TEXT:
         raise Refusal(f"The text {quoted(text)} in row {row:,} is too long for a cell in Excel. Export to CSV instead.")
+
+
+def write_text(sheet: Any, row: int, at: int, text: str, style: Any = None) -> None:
+    check_length(text, row)
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such a string for its own markup and would not escape it.
         sheet.write_rich_string(row, at, text[:1], text[1:2], text[2:], *filter(None, [style]))

@@ -3,30 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.import_choices import CODE_PAGES, ImportChoices
 from stepmeans.files.read.preview import Preview
 from stepmeans.views.widgets.controls import Choice, rule
 
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "utf-16-le": "UTF-16, unmarked",
-    "cp1252": "Windows, Western",
-    "cp1250": "Windows, Central European",
-    "cp1251": "Windows, Cyrillic",
-    "cp1253": "Windows, Greek",
-    "cp1254": "Windows, Turkish",
-    "mac-roman": "Mac, Western",
-    "cp850": "DOS, Western",
-    "cp932": "Japanese, Shift JIS",
-    "gb18030": "Chinese, GB18030",
-    "cp950": "Chinese, Big5",
-    "cp949": "Korean",
-}
+ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "utf-16-le": "UTF-16, unmarked"} | CODE_PAGES
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces", "": "None: one column"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _TITLES = {
@@ -38,7 +22,14 @@ _TITLES = {
     "first_row": "First data row",
     "footer_rows": "Skip at the end",
 }
-_PER_SHEET = {"header_row": None, "first_row": None, "footer_rows": None, "as_numbers": (), "as_text": ()}
+_SWITCHES = {
+    "keep_totals": "Keep rows that look like totals",
+    "plain_quotes": "Quotation marks are ordinary text",
+    "skip_hidden_rows": "Leave out hidden rows",
+    "skip_hidden_columns": "Leave out hidden columns",
+}
+_KINDS = {"as_numbers": "Numbers", "as_text": "Text", "as_written": "Written, with no guesses"}
+_PER_COLUMN = {"as_numbers": (), "as_text": (), "as_written": (), "gaps": ()}
 
 
 class ImportOptions(QWidget):
@@ -50,12 +41,12 @@ class ImportOptions(QWidget):
         self.boxes = {field: Choice(title, letters=20) for field, title in _TITLES.items()}
         self.missing = QLineEdit("; ".join(choices.missing), placeholderText="such as -999; refused")
         self.missing.setAccessibleName("Also missing")
-        self.keep_totals = QCheckBox("Keep rows that look like totals")
-        self.keep_totals.setChecked(choices.keep_totals)
-        self.plain_quotes = QCheckBox("Quotation marks are ordinary text")
-        self.plain_quotes.setChecked(choices.plain_quotes)
+        self.switches = {field: QCheckBox(title) for field, title in _SWITCHES.items()}
         self.column = Choice("Column")
-        self.kind = Choice("Read it as", [("Automatic", None), ("Numbers", "as_numbers"), ("Text", "as_text")])
+        self.kind = Choice("Read it as", [("Automatic", None), *((text, how) for how, text in _KINDS.items())])
+        self.row = QSpinBox(minimum=1)
+        self.row.setAccessibleName("Row")
+        self.is_data = Choice("Take it for", [("Automatic", None), ("Data", True), ("Not data", False)])
 
         self._form = form = QFormLayout(self, horizontalSpacing=12, verticalSpacing=8)
         form.setContentsMargins(0, 0, 0, 0)
@@ -63,33 +54,40 @@ class ImportOptions(QWidget):
             form.addRow(_TITLES[field], box)
             box.chosen.connect(lambda value, field=field: self.choose(**{field: value}))
         form.addRow("Also missing", self.missing)
-        for widget in self.keep_totals, self.plain_quotes, rule():
-            form.addRow(widget)
+        for field, switch in self.switches.items():
+            form.addRow(switch)
+            switch.setChecked(getattr(choices, field))
+            switch.toggled.connect(lambda on, field=field: self.choose(**{field: on}))
+        form.addRow(rule())
         form.addRow("Column", self.column)
         form.addRow("Read it as", self.kind)
+        form.addRow("Row", self.row)
+        form.addRow("Take it for", self.is_data)
 
         self.missing.textEdited.connect(
             lambda text: self.choose(missing=tuple(filter(None, map(str.strip, text.split(";")))))
         )
-        self.keep_totals.toggled.connect(lambda on: self.choose(keep_totals=on))
-        self.plain_quotes.toggled.connect(lambda on: self.choose(plain_quotes=on))
         self.column.chosen.connect(self.select_column)
-        self.kind.chosen.connect(self._choose_kind)
+        self.kind.chosen.connect(lambda how: self._set(self.choices.with_column(self.column.value, how)))
+        self.row.valueChanged.connect(self._show_row)
+        self.is_data.chosen.connect(lambda is_data: self._set(self.choices.with_row(self.row.value() - 1, is_data)))
         self.show_preview(Preview())
 
     def choose(self, **changes: Any) -> None:
         """Choices that rest on the changed one go back to automatic."""
         changes = {field: value for field, value in changes.items() if value != getattr(self.choices, field)}
-        if "sheet" in changes:
-            changes = _PER_SHEET | changes
-        elif changes.keys() & {"header_row", "separator", "encoding"}:
-            changes = {"first_row": None, "as_numbers": (), "as_text": ()} | changes
-        self.choices = replace(self.choices, **changes)
-        self.changed.emit()
+        choices = self.choices
+        if changes.keys() & {"sheet", "header_row", "separator", "encoding"}:
+            choices = choices.unpinned().but(first_row=None, **_PER_COLUMN)
+        elif "first_row" in changes:
+            choices = choices.unpinned()
+        elif changes.keys() & {"keep_totals", "decimal", "footer_rows"} and not choices.released:
+            choices = choices.but(guesses=None, total_rows=(), total_labels=())
+        self._set(choices.but(**({"header_row": None} if "sheet" in changes else {}) | changes))
 
     def select_column(self, name: str | None) -> None:
         self.column.set_value(name)
-        self.kind.set_value(next((f for f in ("as_numbers", "as_text") if name in getattr(self.choices, f)), None))
+        self.kind.set_value(next((how for how in _KINDS if name in getattr(self.choices, how)), None))
 
     def show_preview(self, preview: Preview) -> None:
         lines = {
@@ -97,7 +95,7 @@ class ImportOptions(QWidget):
         }
         options: dict[str, Mapping[Any, str]] = {
             "sheet": {name: name for name in preview.sheets},
-            "encoding": _ENCODINGS,
+            "encoding": ENCODINGS,
             "separator": _SEPARATORS,
             "decimal": DECIMALS,
             "header_row": {0: "None"} | lines,
@@ -114,17 +112,30 @@ class ImportOptions(QWidget):
             box.set_value(chosen)
         if preview.table:
             self.column.set_options((name, name) for name in preview.table.names)
+            self.row.setMaximum(preview.table.row_count)
         self.select_column(self.column.value)
-        for box in self.column, self.kind:
-            box.setEnabled(preview.table is not None)
+        self._show_row()
+        for control in self.column, self.kind, self.row, self.is_data:
+            control.setEnabled(preview.table is not None)
 
-        is_text = preview.format in ("text", "gzip")
-        shown = {"sheet": preview.format == "workbook", "encoding": is_text and not self._pasted, "separator": is_text}
-        for field, box in self.boxes.items():
-            self._form.setRowVisible(box, shown.get(field, field == "decimal" or preview.format != "parquet"))
-        self._form.setRowVisible(self.plain_quotes, is_text)
+        is_sheet, is_text = preview.format == "workbook", preview.format in ("text", "zip")
+        shown = {
+            "sheet": is_sheet or bool(preview.sheets),
+            "encoding": not (is_sheet or self._pasted or preview.format == "parquet"),
+            "separator": is_text,
+            "decimal": True,
+            "keep_totals": True,
+            "plain_quotes": is_text,
+            "skip_hidden_rows": is_sheet,
+            "skip_hidden_columns": is_sheet,
+        }
+        for field, option in (self.boxes | self.switches).items():
+            self._form.setRowVisible(option, shown.get(field, is_sheet or is_text))
 
-    def _choose_kind(self, kind: str | None) -> None:
-        name = self.column.value
-        others = {f: tuple(n for n in getattr(self.choices, f) if n != name) for f in ("as_numbers", "as_text")}
-        self.choose(**{field: (*names, name) if field == kind else names for field, names in others.items()})
+    def _show_row(self) -> None:
+        row = self.row.value()
+        self.is_data.set_value(row in self.choices.data_rows or (False if row in self.choices.not_data_rows else None))
+
+    def _set(self, choices: ImportChoices) -> None:
+        self.choices = choices
+        self.changed.emit()

@@ -16,7 +16,7 @@ from stepmeans.files.read.preview import Preview, Previewer
 from stepmeans.model.data_series import Lazy
 from stepmeans.model.grid import Series
 from stepmeans.model.jobs import Job, Jobs
-from stepmeans.views.dialogs.import_options import DECIMALS, ImportOptions
+from stepmeans.views.dialogs.import_options import DECIMALS, ENCODINGS, ImportOptions
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row
 from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.panel import Pages
@@ -42,7 +42,9 @@ class ImportDialog(FormDialog):
             mark: button(text, lambda mark=mark: self.options.choose(decimal=mark))  # type: ignore[misc]
             for mark, text in DECIMALS.items()
         }
-        self.question = Banner(*self.answers.values())
+        self._likely: str | None = None
+        self.use_likely = button("", lambda: self.options.choose(encoding=self._likely))
+        self.question = Banner(*self.answers.values(), self.use_likely)
         self.table, self.lines = TableView("Preview"), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -59,10 +61,10 @@ class ImportDialog(FormDialog):
         self.form.addRow(
             column(self.question, (row(column(self.options, STRETCH), (result, 1), spacing=20), 1), spacing=12)
         )
-        self.resize(min(1040, max(760, parent.width() - 80)), 580)
+        self.resize(min(1040, max(760, parent.width() - 80)), 640)
 
         self.options.changed.connect(self._request_preview)
-        self.table.clicked.connect(self._select_column)
+        self.table.clicked.connect(self._select_cell)
         self.finished.connect(self._job.cancel)
         (self.options.boxes[question.choice] if question else self.table).setFocus()
         self._request_preview()
@@ -97,20 +99,26 @@ class ImportDialog(FormDialog):
             self.question.say(str(problem or ""))
         for answer in self.answers.values():
             answer.setVisible(isinstance(problem, Ambiguous) and problem.choice == "decimal")
+        answers = problem.answers if isinstance(problem, Ambiguous) and problem.choice == "encoding" else ()
+        self._likely = next(iter(answers), None)
+        self.use_likely.setText(f"Read as {ENCODINGS.get(self._likely or '', self._likely)}")
+        self.use_likely.setVisible(bool(answers))
         self.ok.setEnabled(problem is None)
         self.options.show_preview(preview)
 
         table = preview.table
         if table is None or not self.table.grid.series:
             self.pages.show_page(_AS_READ if table else _AS_WRITTEN)
-        self.pages.buttons[_AS_WRITTEN].setVisible(preview.format != "parquet")
+        self.pages.buttons[_AS_WRITTEN].setVisible(bool(preview.lines))
         self.table.show_series(_series(table) if table else [])
         self.lines.setPlainText("\n".join(f"{number:>3}  {line}" for number, line in enumerate(preview.lines, 1)))
         self.notes.setPlainText("\n".join(table.notes) if table else "")
         self.notes.setVisible(table is not None)
         self.summary.setText(_summary(table) if table else "")
 
-    def _select_column(self, index: QModelIndex) -> None:
+    def _select_cell(self, index: QModelIndex) -> None:
+        if index.row():
+            self.options.row.setValue(index.row())
         if index.column():
             self.options.select_column(self.table.grid.series[index.column()].title)
 

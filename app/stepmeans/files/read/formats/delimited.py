@@ -1,13 +1,13 @@
 """Reading CSV and its kin."""
 
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
-from msgspec.structs import replace
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
@@ -16,12 +16,13 @@ from stepmeans.data.text_style import TextStyle
 from stepmeans.files import limits
 from stepmeans.files.parallel import in_order
 from stepmeans.files.read.formats.block_parser import BlockParser
-from stepmeans.files.read.formats.records import Record, UnclosedQuote, split_records
-from stepmeans.files.read.formats.separators import find_separator
+from stepmeans.files.read.formats.records import find_separator, lines_of, listing_cutter, mend_quotes, split_records
 from stepmeans.files.read.formats.text_blocks import TextBlocks
 from stepmeans.files.read.grid import PREVIEW_ROWS, Grid, GridColumn
-from stepmeans.files.read.layout import find_layout, head_length
+from stepmeans.files.read.rows.layout import find_layout, head_length
 
+_MOST_FAULTS = 20_000
+"""Lines that do not fit may be notes or a second table, but not so many."""
 _BLOCKS_LEFT_LOOSE = 25
 """pyarrow's own allocator leaves a fifth as much again unused between the columns, so a large table is copied out."""
 
@@ -30,60 +31,65 @@ def read_delimited(
     file: IO[bytes], share_read: Callable[[], float], choices: ImportChoices, progress: Progress, preview: bool = False
 ) -> Grid:
     source = TextBlocks(file, choices.encoding)
-    blocks = iter(source)
+    blocks: Iterator[bytes] = iter(source)
     text = ""
     while len(text) < 2**19 and (block := next(blocks, b"")):
         text += block.decode()
     _check_is_table(text)
-    separator, line = choices.separator, 1
+    separator, line, lines = choices.separator, 1, lines_of(text[: 2**19])[:200]
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(?:\r\n|\n|\r)', text):
         text, line = text[declared.end() :], 2
         separator = declared[1] if separator is None else separator
-    if separator is None:
-        separator = find_separator(text)
-    choices = replace(choices, separator=separator)
+    if separator in (None, "\t") and not choices.released and "\t" not in text and (cut := listing_cutter(lines)):
+
+        def tabbed(text: str) -> str:
+            return "".join("\t".join(cut(line)) + "\n" for line in lines_of(text))
+
+        separator, text, blocks = "\t", tabbed(text), (tabbed(block.decode()).encode() for block in blocks)
+    choices = choices.but(separator=find_separator(lines) if separator is None else separator)
     choices.check()  # A sep= line can name anything.
 
-    head = _head(text, line, separator, choices)
-    layout = find_layout([row.cells for row in head], [row.line for row in head], choices)
-    body = head[layout.start :]
-    if not body:
+    numbers, head, lines = _head(text, line, choices)
+    layout = find_layout(head, numbers, choices)
+    if layout.start >= len(head):
         return Grid([], layout.choices)
-    parser = BlockParser.for_table(layout.header, body, text, separator, choices.plain_quotes, progress)
+    starts = [number - line for number in numbers]
+    quoted = all(
+        lines[at][0] == '"' for at, row in zip(starts, head, strict=True) if at >= starts[layout.start] and row[1:]
+    )
+    parser = BlockParser(layout.header, head[layout.start :], quoted, choices, progress)
     # Wide rows get larger blocks, or the columns would come in crumbs.
     source.size = max(source.size, min(2**24, len(parser.headings) * 2**14))
-    rest = chain([text[body[0].start :].encode()], blocks)
+    rest = chain([text[sum(map(len, lines[: starts[layout.start]])) :].encode()], blocks)
+    rest_of_rows = parser.whole_rows(_measured(rest, share_read, parser.width, progress), numbers[layout.start])
 
+    grid, rows = Grid([], layout.choices, layout.notes), 0
     chunks: list[list[pa.Array]] = []
-    rows, complete = 0, True
-    for columns in in_order(
-        parser.parse, parser.jobs(_measured(rest, share_read, parser.width, progress), body[0].line)
-    ):
+    for columns, faults in in_order(lambda job: parser.parse(*job), rest_of_rows):
         progress.check()
         if len(chunks) >= _BLOCKS_LEFT_LOOSE:
             columns = [pa.concat_arrays([column], pa.system_memory_pool()) for column in columns]
         chunks.append(columns)
+        grid.faults |= {rows + row: fault for row, fault in faults.items()}
+        if len(grid.faults) > _MOST_FAULTS:
+            raise next(iter(grid.faults.values()))
         rows += len(columns[0])
         if preview and rows > PREVIEW_ROWS:
-            complete = False
+            grid.complete, rows = False, PREVIEW_ROWS
             break
-    cells = [pa.chunked_array(column, pa.string()) for column in zip(*chunks, strict=True)]
-    notes = layout.notes + parser.notes()
-    spans = (text[row.start : after.start] for row, after in pairwise(head) if row.line == layout.choices.header_row)
-    header = next((span.rstrip("\r\n") for span in spans), None)
-    line_end = re.findall("\r\n|\r|\n", text[max(0, body[0].start - 2) :][: 2**19] + "\n")[0]
+    grid.columns = [
+        GridColumn(name, pa.chunked_array(cells, pa.string())[:rows], place=place)
+        for place, (name, *cells) in enumerate(zip(parser.headings, *chunks, strict=True))
+    ]
+    grid.short_lines = sorted(parser.short_lines)
     if source.encoding == "cp1252" and not choices.encoding:
-        notes.append("The text was read in the Windows code page (cp1252).")
-    return Grid(
-        [
-            GridColumn(name, column if complete else column[:PREVIEW_ROWS], place=place)
-            for place, (name, column) in enumerate(zip(parser.headings, cells, strict=True))
-        ],
-        replace(layout.choices, encoding=source.encoding or ("utf-8" if complete else None)),
-        notes,
-        complete=complete,
-        style=TextStyle(header, line_end, source.byte_order_mark, (None,) * max(parser.width, len(cells))),
-    )
+        grid.notes.append("The text was read in the Windows code page (cp1252).")
+    grid.choices = grid.choices.but(encoding=source.encoding or ("utf-8" if grid.complete else None))
+    spans = (lines[at:after] for at, after in pairwise(starts) if at + line == layout.choices.header_row)
+    header = next(("".join(span).rstrip("\r\n") for span in spans), None)
+    line_end, width = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n", max(parser.width, len(grid.columns))
+    grid.style = TextStyle(header, line_end, source.byte_order_mark, (None,) * width)
+    return grid
 
 
 def _check_is_table(text: str) -> None:
@@ -99,21 +105,19 @@ def _check_is_table(text: str) -> None:
         raise Refusal("The file holds HTML, XML, JSON or PDF, not a table of cells. Save it as CSV or xlsx.")
 
 
-def _head(text: str, line: int, separator: str, choices: ImportChoices) -> list[Record]:
-    head: list[Record] = []
-    widest = 0
-    try:
-        for record in split_records(text, separator, choices.plain_quotes, line):
-            head.append(record)
-            widest = max(widest, len(record.cells))
-            limits.check_shape(columns=widest)
-            if len(head) >= head_length(widest, choices):
-                break
-    except UnclosedQuote as error:
-        if not error.may_close_later or len(head) < 2:
-            raise
-        head.append(Record([""], error.line, error.start))
-    return head
+def _head(text: str, line: int, choices: ImportChoices) -> tuple[list[int], list[list[str]], list[str]]:
+    """Return the first rows' line numbers, those rows, and the lines as they are written."""
+    separator, lines = choices.separator or "", list(islice(io.StringIO(text, newline=""), 5 * head_length(1, choices)))
+    top, rest = ("".join(lines), "") if choices.plain_quotes else mend_quotes("".join(lines), separator, line)
+    numbers, head, widest = [], [], 0
+    for number, cells in split_records(top, separator, choices.plain_quotes, line):
+        numbers.append(number)
+        head.append(cells)
+        limits.check_shape(columns=(widest := max(widest, len(cells))))
+        if len(head) >= head_length(widest, choices):
+            return numbers, head, lines
+    # A row whose quote is still open is the parser's to judge.
+    return ([*numbers, line + len(lines_of(top))], [*head, [""]], lines) if rest else (numbers, head, lines)
 
 
 def _measured(

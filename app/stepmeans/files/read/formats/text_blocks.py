@@ -1,18 +1,23 @@
 """A text file as blocks of whole lines in UTF-8, so that it is never in memory twice."""
 
 import codecs
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import IO
 
 import pyarrow as pa
 
 from stepmeans.core.errors import Refusal
 from stepmeans.data.arrow import as_one_string
+from stepmeans.data.import_choices import CODE_PAGES
 from stepmeans.files.limits import MAX_LINE_BYTES
+from stepmeans.files.read.errors import Ambiguous
 
 BLOCK_BYTES = 2**22
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_ENCODING_REMEDY = "Save it as “CSV UTF-8”, or name its encoding with --encoding"
+_IN_A_WORD = rb"[\x80-\xff][A-Za-z\x80-\xff]|[A-Za-z][\xc0-\xff]"
 
 
 class TextBlocks:
@@ -30,7 +35,9 @@ class TextBlocks:
                 as_one_string(block).validate(full=True)
                 yield block
         except (UnicodeError, pa.ArrowInvalid) as error:
-            raise Refusal(f"The file is not all in the encoding {self.encoding}. {_ENCODING_REMEDY}.") from error
+            raise Ambiguous(
+                f"The file is not all in the encoding {self.encoding}.", "encoding", "--encoding"
+            ) from error
 
     def _whole_lines(self) -> Iterator[bytes]:
         rest = b""
@@ -52,7 +59,7 @@ class TextBlocks:
                 self.byte_order_mark = next(filter(data.startswith, _MARKS), b"")
             if self.encoding is None and not data.isascii():
                 data += self._file.readline(2**16)
-                self.encoding = _detect(data)
+                self.encoding = _detect(data, self.byte_order_mark)
             if self.encoding and self.encoding != "utf-8":
                 decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                 data = decoder.decode(data).encode()
@@ -62,16 +69,25 @@ class TextBlocks:
             yield decoder.decode(b"", final=True).encode()
 
 
-def _detect(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+def _detect(data: bytes, mark: bytes) -> str:
+    """Only Unicode and the Western code page are taken without asking, since a wrong guess garbles names unseen."""
+    if mark:
+        return "utf-8" if mark == codecs.BOM_UTF8 else "utf-16"
+    with suppress(UnicodeError):  # Text in a code page is valid UTF-8 by next to no chance.
+        codecs.getincrementaldecoder("utf-8")().decode(data)
+        return "utf-8"
+    import chardet
 
-    # The sample must end on a whole character: at a line break, and at an even length for UTF-16.
-    end = max(data.rfind(b"\n"), data.rfind(b"\r"))
-    sample = data[: end + end % 2] if len(data) > 2**10 and not data[: max(end, 0)].isascii() else data
-    found = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False)
-    if (best := found.best()) is None:
-        raise Refusal(f"The file is not text in UTF-8, UTF-16 or the Windows code page. {_ENCODING_REMEDY}.")
-    # Text in a code page is valid UTF-8 by next to no chance, however odd the result looks.
-    return (
-        "utf-8" if any("utf_8" in match.could_be_from_charset for match in found) else best.encoding.replace("_", "-")
-    )
+    # A sign on its own, such as € or £, tells of no language.
+    lines = (line for line in data.splitlines() if not line.isascii() and re.search(_IN_A_WORD, line))
+    sample = b"\n".join(islice(lines, 2000))[: 2**17]
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=CODE_PAGES) if sample else []
+    likely = [
+        codecs.lookup(guess["encoding"]).name
+        for guess in guesses
+        if guess["encoding"] and guess["confidence"] >= 0.75 * guesses[0]["confidence"]
+    ]
+    if not sample or sample.decode("cp1252", "replace") in (sample.decode(name, "ignore") for name in likely):
+        return "cp1252"
+    question = "The file is not text in UTF-8, and does not look like the Western code page (cp1252)."
+    raise Ambiguous(question, "encoding", f"--encoding, such as --encoding {[*likely, 'cp1252'][0]}", tuple(likely[:1]))

@@ -28,7 +28,7 @@ def typed_column(heading: str, stored: pa.ChunkedArray) -> GridColumn:
     exact = plain if pa.types.is_integer(kind) or pa.types.is_float64(kind) else plain.cast(pa.string())
     values = to_numpy(pc.coalesce(exact.cast(pa.float64(), safe=False), from_numpy(np.array([np.nan]))[0]))
     largest = np.fmax.reduce(np.abs(values), initial=0)
-    if pa.types.is_decimal(kind) or largest >= (2**53 if pa.types.is_integer(kind) else np.inf):
+    if pa.types.is_decimal(kind) or largest >= (1e15 if pa.types.is_integer(kind) else np.inf):
         return GridColumn(heading, _text(plain), np.where(np.isinf(values), np.nan, values), stored)
     if pa.types.is_float64(stored.type):  # One copy serves as both.
         stored = pa.chunked_array([from_numpy(values, to_numpy(stored.is_null()) if stored.null_count else None)])

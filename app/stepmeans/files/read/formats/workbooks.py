@@ -2,33 +2,32 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
-from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
-from msgspec.structs import replace
 
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.names import folded
 from stepmeans.files import limits
+from stepmeans.files.parallel import cancelable
 from stepmeans.files.read.cell_forms import form_of
-from stepmeans.files.read.formats.sheet_survey import check_archive, lacks_results, survey_sheet
+from stepmeans.files.read.errors import choose_part
+from stepmeans.files.read.formats.sheet_survey import Survey, check_archive, survey_sheet
 from stepmeans.files.read.formats.typed import cell_text, mixed_column
 from stepmeans.files.read.grid import Grid, GridColumn
-from stepmeans.files.read.layout import find_layout, head_length
+from stepmeans.files.read.rows.layout import find_layout, head_length
 from stepmeans.files.wording import listed, quoted
-
-Value = TypeVar("Value")
 
 _DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, ParseError, ValueError, LookupError, RuntimeError, EOFError)
 """zipfile raises a RuntimeError for an unknown method, and XML in an unknown encoding is a LookupError."""
@@ -41,8 +40,10 @@ class Sheet:
     height: int
     width: int
     rows: Iterable[list[Any]]
-    """From the sheet's row 1, and its first used column."""
-    lacks_results: bool
+    """From the sheet's row 1, and its column `left`."""
+    left: int
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]
+    survey: Survey
 
 
 def sheet_names(path: Path, progress: Progress) -> list[str]:
@@ -52,40 +53,63 @@ def sheet_names(path: Path, progress: Progress) -> list[str]:
 
 def load_sheet(path: Path, wanted: str | None, progress: Progress) -> Sheet:
     with _opened(path, progress) as book:
-        sheet, padded = _choose_sheet(path, book, wanted, progress)
+        sheet, survey = _choose_sheet(path, book, wanted, progress)
         names = [other.name for other in _worksheets(book)]
-        uncalculated = lacks_results(path, sheet.name)
-    return Sheet(sheet.name, names, sheet.end[0] + 1, sheet.width, _rows(sheet, padded), uncalculated)
+    merged = [] if survey.open_document else sheet.merged_cell_ranges
+    return Sheet(sheet.name, names, sheet.end[0] + 1, sheet.width, _rows(sheet, survey), sheet.start[1], merged, survey)
 
 
 def sheet_grid(sheet: Sheet, choices: ImportChoices, progress: Progress) -> Grid:
-    rows = iter(sheet.rows)
+    rows, survey = iter(sheet.rows), sheet.survey
     head = list(islice(rows, head_length(sheet.width, choices)))
     texts = [[cell_text(value) for value in row] for row in head]
-    layout = find_layout(texts, range(1, len(head) + 1), replace(choices, sheet=sheet.name))
+    layout = find_layout(texts, range(1, len(head) + 1), choices.but(sheet=sheet.name))
     if layout.start >= len(head):
         return Grid([], layout.choices)
 
-    body, done = chain(head[layout.start :], rows), layout.start
-    headings = layout.header or [""] * len(head[0])
+    body: Iterator[list[Any]] = chain(head[layout.start :], rows)
+    done = layout.start
+    headings = [*(layout.header or []), *[""] * sheet.width][: sheet.width]
+    literal = {
+        at for at, name in enumerate(headings) if choices.released or folded(name) in map(folded, choices.as_written)
+    }
+    # A cell that is merged down the rows belongs to each. One that spans the table is a heading or a note.
+    merged = {
+        (top, left - sheet.left): bottom
+        for (top, left), (bottom, right) in sheet.merged
+        if layout.start <= top < bottom and 2 * (right - left) < sheet.width and left - sheet.left not in literal
+    }
     parts: list[list[GridColumn]] = [[] for _ in headings]
+    body = _filled_down(body, done, merged) if merged else body
     while batch := list(islice(body, max(20, 30_000 // len(headings)))):
         progress.report("Reading", done / sheet.height)
-        for at, column in enumerate(zip(*batch, strict=True)):
+        for at, cells in enumerate(zip(*batch, strict=True)):
             progress.check()
-            parts[at].append(mixed_column("", column))
+            parts[at].append(mixed_column("", cells))
         done += len(batch)
-    columns = [
-        GridColumn(name, pa.chunked_array([p.cells.chunk(0) for p in part]), np.concatenate([p.values for p in part]))
-        for name, part in zip(headings, parts, strict=True)
-    ]
-    others = [quoted(name) for name in sheet.all_names if name != sheet.name]
-    notes = [f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}."] if others else []
-    if sheet.lacks_results:
-        notes.append("Some formulas have no saved result, and count as missing. Save the workbook from Excel.")
-    return Grid(
-        columns, layout.choices, notes + layout.notes, complete=done >= sheet.height, sheets=tuple(sheet.all_names)
-    )
+    grid = Grid([], layout.choices, complete=done >= sheet.height, sheets=tuple(sheet.all_names))
+    for at, (name, part) in enumerate(zip(headings, parts, strict=True), sheet.left):
+        text, values = pa.chunked_array([p.cells.chunk(0) for p in part]), np.concatenate([p.values for p in part])
+        hidden, percent = any(at in span for span in survey.hidden_columns), survey.percent_formats.get(at, "")
+        grid.columns.append(GridColumn(name, text, values, hidden=hidden, percent_format=percent))
+    grid.hidden = np.isin(np.arange(layout.start, done), survey.hidden_rows)
+    if others := [quoted(name) for name in sheet.all_names if name != sheet.name]:
+        grid.notes.append(f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}.")
+    if survey.lacks_results:
+        grid.notes.append("Some formulas have no saved result, and count as missing. Save the workbook from Excel.")
+    if names := [quoted(name) for at, name in enumerate(headings) if at in {column for _, column in merged}]:
+        grid.notes.append(f"Cells that are merged down the rows were repeated in each row, in {listed(names)}.")
+    grid.notes += layout.notes
+    return grid
+
+
+def _filled_down(rows: Iterable[list[Any]], first: int, merged: dict[tuple[int, int], int]) -> Iterator[list[Any]]:
+    """`merged` gives the last row of each range by its first row and its column."""
+    open_ranges: dict[int, tuple[int, Any]] = {}
+    for number, row in enumerate(rows, first):
+        open_ranges |= {at: (merged[number, at], cell) for at, cell in enumerate(row) if (number, at) in merged}
+        open_ranges = {at: found for at, found in open_ranges.items() if number <= found[0]}
+        yield [open_ranges[at][1] if at in open_ranges else cell for at, cell in enumerate(row)]
 
 
 @contextmanager
@@ -95,32 +119,16 @@ def _opened(path: Path, progress: Progress) -> Iterator[calamine.CalamineWorkboo
         check_archive(path, progress)
         # By its content, since exports often carry the wrong suffix.
         with path.open("rb") as file:
-            yield _cancelable(lambda: calamine.CalamineWorkbook.from_filelike(file), progress)
+            yield cancelable(lambda: calamine.CalamineWorkbook.from_filelike(file), progress)
     except Refusal:
         raise
     except calamine.PasswordError as error:
         raise Refusal("The workbook is protected by a password. Save a copy without one.") from error
     except (calamine.CalamineError, *_DAMAGED_ARCHIVE) as error:
         raise Refusal(
-            f"The file is not a workbook that can be read ({error}). If it is a zip archive, unzip it. "
+            f"The file is not a workbook that can be read ({error}). "
             "If it is damaged or has a password, open it in Excel and save a plain copy."
         ) from error
-
-
-def _cancelable(call: Callable[[], Value], progress: Progress) -> Value:
-    """calamine cannot be interrupted, so it works on a thread that a cancel leaves behind."""
-    future: Future[Value] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(call())
-        except BaseException as error:  # A panic in Rust is no Exception.
-            future.set_exception(error if isinstance(error, Exception) else calamine.CalamineError(str(error)))
-
-    Thread(target=run, daemon=True).start()
-    while not wait([future], 0.05).done:
-        progress.check()
-    return future.result()
 
 
 def _worksheets(book: calamine.CalamineWorkbook) -> list[calamine.SheetMetadata]:
@@ -129,27 +137,23 @@ def _worksheets(book: calamine.CalamineWorkbook) -> list[calamine.SheetMetadata]
 
 def _choose_sheet(
     path: Path, book: calamine.CalamineWorkbook, wanted: str | None, progress: Progress
-) -> tuple[Any, dict[int, dict[int, int]]]:
+) -> tuple[Any, Survey]:
     """The sheet asked for, or else the first visible one that holds a table of numbers."""
     sheets = _worksheets(book)
     names = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
     if wanted is not None:
-        names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == wanted.strip().casefold()]
-        names = names or [sheet.name for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
-        if not names:
-            known = listed([quoted(sheet.name) for sheet in sheets], most=20)
-            raise Refusal(f"There is no sheet {quoted(wanted)}. Choose from: {known}.")
+        names = [choose_part(path, [sheet.name for sheet in sheets], wanted)]
     best, most = None, -1
     for name in names:
-        padded = survey_sheet(path, name, progress)
-        sheet = _cancelable(lambda name=name: book.get_sheet_by_name(name, load_merged_cells=False), progress)  # type: ignore[misc]
+        survey = survey_sheet(path, name, progress)
+        sheet = cancelable(partial(book.get_sheet_by_name, name, load_merged_cells=not survey.open_document), progress)
         if sheet.start is None:
             continue
         limits.check_shape(columns=sheet.width)
-        head = islice(_rows(sheet, {}), sheet.start[0], sheet.start[0] + 50)
+        head = islice(_rows(sheet, survey), sheet.start[0], sheet.start[0] + 50)
         numbers = sum(form_of(cell_text(value)) == "number" for row in head for value in row[:50])
         if numbers > most:
-            best, most = (sheet, padded), numbers
+            best, most = (sheet, survey), numbers
         if numbers >= 20:
             break
     if best is None:
@@ -157,9 +161,9 @@ def _choose_sheet(
     return best
 
 
-def _rows(sheet: Any, padded: dict[int, dict[int, int]]) -> Iterator[list[Any]]:
+def _rows(sheet: Any, survey: Survey) -> Iterator[list[Any]]:
     for index, row in enumerate(_stored_rows(sheet)):
-        for column, digits in padded.get(index, {}).items():
+        for column, digits in survey.padded.get(index, {}).items():
             at = column - sheet.start[1]
             if 0 <= at < len(row) and type(row[at]) in (float, int) and row[at] % 1 == 0:
                 row[at] = f"{int(row[at]):0{digits}}"

@@ -1,8 +1,9 @@
-"""Rows that summarize other rows. "Total loss" may be a kind of claim, so the arithmetic has a say."""
+"""Rows that say that they summarize others. "Total loss" may be a kind of claim, so the arithmetic has a say."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +12,15 @@ from stepmeans.core.arrays import Floats
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.arrow import blank, bytes_match, from_numpy, matches, text_bytes
 from stepmeans.files.parallel import in_order, pieces
+from stepmeans.files.read.rows.sums import rounding_unit
 
 _TOTAL = r"(?:grand |sub[- ]?|sous[- ]|zwischen|gesamt)?(?:totals?|totaa?le?|totaux|sum|summe|somme|suma|summa)|gesamt"
 _LABEL = (
     rf"(?i)(?:^|[^\pL])(?:{_TOTAL}|insgesamt|(?:gesamt|teil)?ergebnis|eindtotaal|razem|итого|合計|合计)(?:$|[^\pL])"
 )
 _GRAND_TOTAL = "total g[eé]n[eé]ral|total geral|totale complessivo"
-_BARE_LABEL = rf"(?i)\W*(?:{_TOTAL}|{_GRAND_TOTAL}|insgesamt|gesamtergebnis|eindtotaal|razem|итого|合計|合计)\W*"
+_ALSO_NAMES = ("somme", "suma", "summa", "sum")
+BARE_LABEL = rf"(?i)\W*(?:{_TOTAL}|{_GRAND_TOTAL}|insgesamt|gesamtergebnis|eindtotaal|razem|итого|合計|合计)\W*"
 _STATISTICS: dict[str, Callable] = {
     r"(?:(?:weighted|wtd\.?|overall) )?(?:average|avg|mean)|mittelwert|durchschnitt|moyenne|gemiddelde?|all|overall": (
         np.mean
@@ -35,7 +38,9 @@ _LEAST_FOR_PROOF = 6
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A sum that overflows equals no cell.
-def find_totals(texts: Sequence[pa.ChunkedArray], amounts: Sequence[Floats], progress: Progress) -> list[int]:
+def labeled_totals(
+    texts: Sequence[pa.ChunkedArray], amounts: Sequence[Floats], released: bool, progress: Progress
+) -> list[int]:
     """`texts` are the columns that hold some words, and `amounts` the columns of numbers."""
     if not amounts or (count := len(amounts[0])) < 3:
         return []
@@ -43,8 +48,12 @@ def find_totals(texts: Sequence[pa.ChunkedArray], amounts: Sequence[Floats], pro
     for labels in in_order(lambda cells: _labels(cells, progress), texts):
         for label, row in labels:
             labeled[label].append(row)
-    found = _adding_up(labeled, amounts, progress) if labeled else set()
-    bare = {rows[0] for label, rows in labeled.items() if len(rows) == 1 and re.fullmatch(_BARE_LABEL, label)}
+    found = _adding_up(labeled, amounts, released, progress) if labeled else set()
+    lone = {rows[0]: label for label, rows in labeled.items() if len(rows) == 1 and re.fullmatch(BARE_LABEL, label)}
+    # Somme and Suma are places too, so a row under such a word must at least be the largest.
+    bare = {
+        row for row, label in lone.items() if released or label.lower() not in _ALSO_NAMES or _is_largest(row, amounts)
+    }
     # A lone "Total" at either end needs no proof: it may cover rows that were filtered away.
     found |= bare & {0}
 
@@ -65,18 +74,6 @@ def find_totals(texts: Sequence[pa.ChunkedArray], amounts: Sequence[Floats], pro
     return sorted(found)
 
 
-@np.errstate(over="ignore", invalid="ignore")
-def counts_twice(totals: Sequence[int], amounts: Sequence[Floats]) -> bool:
-    """Whether the other rows add up to a multiple of the last total, as the nested groups of a pivot table do."""
-    if not totals:
-        return False
-    stated = np.array([numbers[totals[-1]] for numbers in amounts])
-    sums = np.array([_sum(numbers) - np.nansum(numbers[totals]) for numbers in amounts])
-    rows = len(amounts[0]) - len(totals)  # So many rows add up to that multiple of their mean.
-    multiple = any((_close(stated, sums / depth) & _is_telling(stated)).any() for depth in (2, 3, 4) if rows > depth)
-    return multiple and not _close(stated, sums).any()
-
-
 def _labels(cells: pa.ChunkedArray, progress: Progress) -> list[tuple[str, int]]:
     labels: list[tuple[str, int]] = []
     for start, piece in pieces(cells):
@@ -88,9 +85,14 @@ def _labels(cells: pa.ChunkedArray, progress: Progress) -> list[tuple[str, int]]
     return labels
 
 
-def _close(stated: Floats, computed: Floats) -> np.ndarray:
+def _close(stated: Floats, computed: Floats, unit: float = 0) -> np.ndarray:
     """Equal but for the rounding of what is displayed."""
-    return (stated != 0) & (np.abs(stated - computed) <= 1e-4 * np.abs(stated) + np.where(abs(stated) > 500, 1, 0))
+    slack = np.maximum(np.where(abs(stated) > 500, 1, 0), np.where(abs(stated) > 50 * unit, 2.01 * unit, 0))
+    return (stated != 0) & (np.abs(stated - computed) <= 1e-4 * np.abs(stated) + slack)
+
+
+def _is_largest(row: int, amounts: Sequence[Floats]) -> bool:
+    return any(numbers[row] > 1.1 * np.fmax.reduce(np.delete(numbers, row)) for numbers in amounts)
 
 
 def _is_telling(sums: Floats) -> np.ndarray:
@@ -98,7 +100,9 @@ def _is_telling(sums: Floats) -> np.ndarray:
     return (np.abs(sums) >= 100) | (sums % 1 != 0)
 
 
-def _adding_up(labeled: dict[str, list[int]], amounts: Sequence[Floats], progress: Progress) -> set[int]:
+def _adding_up(
+    labeled: dict[str, list[int]], amounts: Sequence[Floats], released: bool, progress: Progress
+) -> set[int]:
     """Labeled rows that hold the sum of all the others, or of those since the last labeled row, or until the next."""
     rows = np.array(sorted({row for rows in labeled.values() for row in rows}))
     agree, filled = np.zeros(len(rows)), np.zeros(len(rows))
@@ -109,8 +113,9 @@ def _adding_up(labeled: dict[str, list[int]], amounts: Sequence[Floats], progres
         plain[rows] = 0
         running = np.cumsum(plain)
         between = np.diff(running[rows], prepend=0, append=running[-1])
-        whole = _close(stated, running[-1]) | (_close(stated, running[rows]) & (rows >= len(numbers) - _TAIL))
-        above, below = _close(stated, between[:-1]), _close(stated, between[1:])
+        close = partial(_close, unit=0 if released else min(1, rounding_unit(numbers)))
+        whole = close(stated, running[-1]) | (close(stated, running[rows]) & (rows >= len(numbers) - _TAIL))
+        above, below = close(stated, between[:-1]), close(stated, between[1:])
         agree += whole | above | below
         # A row that only repeats its neighbor's figure has added nothing up.
         terms = np.diff(np.cumsum(plain != 0)[rows], prepend=0, append=np.count_nonzero(plain))

@@ -4,21 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import accumulate, groupby, pairwise, zip_longest
 from statistics import median_high
-
-from msgspec.structs import replace
 
 from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.files.read.cell_forms import form_of
+from stepmeans.files.read.cell_forms import MARKS, Form, published_form, without
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.wording import listed, row_text
 
 _UNIT = (
     r"(?i)[(\[].*[)\]]|:?[-=_–+]+:?|%|#|(?:in )?[km]?(?:[$€£¥]|eur|usd|gbp|chf|cad|aud|euros?|dollars?)"
     r" ?(?:[km]|'?000s?)?|'?000s|'000|in \w+|per \w+|p\.a\.|units?|years?|yrs?|jahre|ans|months?|days?|km"
-    r"|km/h|mph|miles|kw|hp|cc|kg|m2|m²|percent|pct|count|number|numeric|text|date|ratio|int|integer|float|double|string"
+    r"|km/h|mph|miles|kw|hp|cc|kg|m2|m²|percent|prozent|pct|count|anzahl|number|numeric|text|date|ratio|int|integer|float|double|string"
 )
 _EXHIBIT_NUMBER = r"(?s)[(\[]([0-9]+)[)\]].*"
 """An exhibit numbers its columns (1), (2), (3) = (2) / (1). They are not an accountant's negatives."""
@@ -41,7 +39,11 @@ class Layout:
 
 def find_layout(rows: Sequence[Sequence[str]], lines: Sequence[int], choices: ImportChoices) -> Layout:
     """`lines` holds each row's number in the file, as the user sees it."""
-    head = _Head(rows, lines)
+    forms = [[published_form(cell, "" if choices.released else MARKS) for cell in row] for row in rows]
+    free = choices.header_row is None and choices.first_row is None
+    top = _top_of_block(rows, forms) if free else 0
+    forms[:top] = [["blank"] for _ in range(top)]
+    head = _Head([[""]] * top + list(rows[top:]), forms, lines)
     if choices.header_row is None:
         header = head.find_header(head.index_of(choices.first_row) if choices.first_row else len(rows))
     else:
@@ -55,20 +57,55 @@ def find_layout(rows: Sequence[Sequence[str]], lines: Sequence[int], choices: Im
     notes = []
     above = range(start if header is None else header)
     for place, skipped in (("above the table", above), ("below the header", range(len(above), start))):
-        if texts := [row_text(rows[row]) for row in skipped if head.filled[row] and row != header]:
+        if texts := [row_text(rows[row]) for row in skipped if any(map(str.strip, rows[row])) and row != header]:
             notes.append(f"Skipped {place}: {listed(texts)}.")
     if header is None:
         notes.append("No row holds column names, so the columns are named by position.")
-    settled = replace(
-        choices,
+    settled = choices.but(
         header_row=0 if header is None else lines[header],
         first_row=lines[start] if start < len(rows) else None,
     )
-    return Layout(None if header is None else head.names(header), start, settled, notes)
+    return Layout(None if header is None else head.names(header, grouped=not choices.released), start, settled, notes)
+
+
+def _top_of_block(rows: Sequence[Sequence[str]], forms: list[list[Form]]) -> int:
+    """Empty rows cut the text into paragraphs. Those above the table's own are titles, or pairs that describe it."""
+    top = widest = 0
+    for empty, run in groupby(range(len(rows)), lambda row: set(forms[row]) <= {"blank"}):
+        if empty:
+            continue
+        paragraph = list(run)
+        filled = {row: [form for form in forms[row] if form != "blank"] for row in paragraph}
+        counted = [row for row in paragraph if "number" in filled[row]]
+        for row, below in pairwise(paragraph[:5]):
+            named = ("word", "number") in zip(forms[row], forms[below], strict=False) and len(filled[row]) > 1
+            wider = len(filled[row]) > 2 * widest and below in counted
+            if wider or (named and (row not in counted or _names_in_order(rows[row][1:]))):
+                top = paragraph[0]
+        pairs = all(filled[row][0] == "word" and len(filled[row]) <= 3 for row in counted)
+        prose = any(rows[row][0].strip().endswith(":") for row in paragraph) or 2 * len(counted) <= len(paragraph)
+        if len(counted) > 1 and not (pairs and (prose or paragraph[0] in counted)):
+            break
+        widest = max(widest, *map(len, filled.values()))
+    return top
+
+
+def _names_in_order(cells: Sequence[str]) -> bool:
+    """Whether the numbers among the cells are years, or count from 0 or 1."""
+    found = [int(whole[1]) for cell in cells if (whole := re.match(r" *([0-9]{1,4})(?:\.0+)?(?![0-9.,])", cell))]
+    counting = found in (list(range(len(found))), list(range(1, len(found) + 1)))
+    return bool(found) and (counting or all(1900 <= value <= 2200 for value in found))
+
+
+def _group_of(left: str, cell: str) -> str:
+    """The name of a group of columns stands above the first of them."""
+    return cell if cell.strip() else left
 
 
 def _is_unit(cell: str) -> bool:
-    return bool(re.fullmatch(_UNIT, cell.strip())) and (form_of(cell) != "number" or cell.strip().endswith("000"))
+    return bool(re.fullmatch(_UNIT, cell.strip())) and (
+        published_form(cell) != "number" or cell.strip().endswith("000")
+    )
 
 
 def _has_letter(cell: str) -> bool:
@@ -85,14 +122,13 @@ def _counts_columns(cells: Sequence[str], pattern: str) -> bool:
 class _Head:
     """The first rows, seen through the columns that hold numbers: a header has words there."""
 
-    def __init__(self, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> None:
-        self.rows, self.lines = rows, lines
-        self.forms = [[form_of(cell) for cell in row] for row in rows]
+    def __init__(self, rows: Sequence[Sequence[str]], forms: list[list[Form]], lines: Sequence[int]) -> None:
+        self.rows, self.forms, self.lines = rows, forms, lines
         self.filled = [len(forms) - forms.count("blank") for forms in self.forms]
         self.numberings = set(filter(self._is_numbering, range(len(rows))))
         body = [row for row, forms in enumerate(self.forms) if "number" in forms and row not in self.numberings]
-        if len(body) > 1 and len(rows[body[0]]) > 1 + max(len(rows[row]) for row in body[1:]):
-            body = body[self.forms[body[0]].count("word") > 2 :]  # A dated title, cut at its spaces or commas.
+        # A second table may follow the first empty row under a few rows of numbers.
+        body = body[: next((at for at in range(3, len(body)) if not all(self.filled[body[at - 1] : body[at]])), None)]
         tallies = map(Counter, zip_longest(*(self.forms[row] for row in body)))
         self.numeric = [at for at, tally in enumerate(tallies) if tally["number"] > tally["word"] + tally["date"]]
         self.usual = median_high([self.filled[row] for row in body] or [count for count in self.filled if count] or [1])
@@ -104,7 +140,7 @@ class _Head:
         live = [row for row in range(stop) if self._is_wide(row) and not self._is_remark(row)]
         if not self.numeric:
             return live[0] if live else None
-        data = next((row for row in live if self._is_data(row)), stop)
+        data = next((row for row in live if self._is_data(row) and not self._is_over_names(row)), stop)
         best = None
         for row in live:
             if row < data and self._under_numbers(row, "word", "date") and (best is None or self._beats(row, best)):
@@ -113,12 +149,10 @@ class _Head:
             doubtful = best is None or self._distinct(data) > self._distinct(best) + 1 or self._is_groups(best)
             if doubtful and self._has_numbers_for_names(data, ask=best is None):
                 return data
-        if best is not None and best + 1 < data and self._completes(best + 1):
+        while best is not None and best + 1 < data and self._completes(best + 1):
             best += 1
         if best is None and 0 < data < stop and self._is_short_header(data - 1):
             return data - 1
-        if stop == len(self.rows):
-            self._check_for_a_second_header(best, [row for row in live if row > data])
         return best
 
     def find_start(self, header: int | None) -> int:
@@ -135,12 +169,20 @@ class _Head:
             start += 1
         return start
 
-    def names(self, header: int) -> list[str]:
-        """A name merged over two rows of a sheet stands in the upper one."""
+    def names(self, header: int, grouped: bool) -> list[str]:
+        """A name that is merged over several rows stands in the top one. Names that repeat take their group's too."""
         names = list(self.rows[header])
-        if header and self.filled[header - 1] > 1 and not self._is_remark(header - 1):
-            for at, above in enumerate(self.rows[header - 1][: len(names)]):
-                names[at] = names[at] if names[at].strip() else above
+        for row in range(header - 1, max(-1, header - (4 if grouped else 2)), -1):
+            if self.filled[row] < 2 - grouped or self._is_remark(row):
+                break
+            above = [*self.rows[row], *[""] * len(names)][: len(names)]
+            repeats = Counter(name.strip() for name in names if name.strip())
+            groups = accumulate(above, _group_of)
+            joined = [f"{group} {name}" if name.strip() else name for group, name in zip(groups, names, strict=True)]
+            if grouped and len({name.strip() for name in joined if name.strip()}) > len(repeats):
+                names = [both if repeats[name.strip()] > 1 else name for both, name in zip(joined, names, strict=True)]
+            if self.filled[row] > 1:
+                names = [name if name.strip() else cell for name, cell in zip(names, above, strict=True)]
         return names
 
     def _under_numbers(self, row: int, *wanted: str) -> list[str]:
@@ -165,25 +207,35 @@ class _Head:
         """A bare 1, 2, 3 could be data, unless it stands above the names, where it serves lookups."""
         if "number" not in self.forms[row]:
             return False
-        below = self._texts(row + 1) if row + 1 < len(self.rows) else []
-        names = {text for text in below if form_of(text) == "word" and not _is_unit(text)}
-        above_names = len(below) >= self.filled[row] and len(names) > max(1, len(below) / 2)
-        bare = above_names and "number" not in self.forms[row + 1] and _counts_columns(self.rows[row], "([0-9]+)")
+        bare = self._is_over_names(row) and _counts_columns(self.rows[row], "([0-9]+)")
         return bare or _counts_columns(self.rows[row], _EXHIBIT_NUMBER)
+
+    def _is_over_names(self, row: int) -> bool:
+        """Numbers straight above a row of names are settings, or the years that group those names."""
+        below = self._texts(row + 1) if row + 1 < len(self.rows) else []
+        names = {text for text in below if published_form(text) == "word" and not _is_unit(text)}
+        pairs = set(zip(self.forms[row], self.forms[row + 1], strict=False)) if below else set()
+        return (
+            len(names) > 1
+            and {form for above, form in pairs if above == "number"} == {"word"}
+            and "number" not in self.forms[row + 1]
+        )
 
     def _completes(self, row: int) -> bool:
         """The lower row of a header, where names that span both rows are merged and a group has its members here."""
         above, forms = self.forms[row - 1], self.forms[row]
-        if "number" in forms or 2 * sum(map(_is_unit, self._texts(row))) >= self.filled[row]:
-            return False
         pairs = list(zip_longest(above, forms, fillvalue="blank"))
-        return any(pairs[at : at + 1] == [("blank", "word")] for at in self.numeric if at)
+        members = len(set(zip(self.rows[row - 1], self.rows[row], strict=False))) > len(set(self.rows[row - 1]))
+        gap = any(pairs[at : at + 1] == [("blank", "word")] for at in self.numeric if at)
+        return "number" not in forms and (
+            gap or (members and len(self._under_numbers(row, "word")) == len(self.numeric))
+        )
 
     def _is_remark(self, row: int) -> bool:
         if row in self.numberings:
             return True
         first = next(iter(self._texts(row)), "")
-        if self.filled[row] < self.usual and re.match(r"#|.*:(\s|$)", first) and form_of(first) == "word":
+        if self.filled[row] < self.usual and re.match(r"#|.*:(\s|$)", first) and published_form(first) == "word":
             return True
         if first in ("VARIABLE_TYPES", "&") and "number" not in self.forms[row]:
             return True  # Prophet lists the columns' types above their names.
@@ -233,34 +285,40 @@ class _Head:
         if all(map(_is_unit, texts)):
             return self.usual > 1 or texts != ["-"]
         # An open band, such as 5+ or <18, is a value.
-        named = len(words) == len(self.numeric) and len(set(words)) > 1 and all(map(_has_letter, words))
+        named = (
+            len(words) == len(self.numeric)
+            and (len(set(words)) > 1 or self.forms[row][0] == "blank")
+            and all(map(_has_letter, words))
+        )
         return named or (bool(words) and all(map(_is_unit, words)))
 
     def _has_numbers_for_names(self, row: int, ask: bool) -> bool:
         """Such as years or durations across the top."""
-        if any(not word[0].isdigit() for word in self._under_numbers(row, "word")):
-            return True
         below = [later for later in range(row + 1, len(self.rows)) if self._is_data(later)][:20]
-        names = self._under_numbers(row, "number")
+        names, words = self._under_numbers(row, "number"), self._under_numbers(row, "word")
         if len(self._under_numbers(row, "word", "date")) > len(names):
             return True
+        if any(not word[0].isdigit() for word in words):  # Unless the numbers beside it are in order, it is a stray.
+            sizes = [float(size[0]) for name in names if (size := re.search(r"[0-9]+(?:\.[0-9]+)?", name))]
+            return _names_in_order(names) or (len(sizes) > 2 and sizes == sorted(set(sizes)))
         if len(names) < 2 or not below:
             return False
         under = [cell for later in below for cell in self._under_numbers(later, "number")]
         over_dates = self.forms[row][0] == "word" and all(self.forms[later][0] == "date" for later in below)
         if over_dates or (all("%" in name for name in names) and not any("%" in cell for cell in under)):
             return True
+        names = [without(MARKS, name) for name in names]
         if not all(re.fullmatch("[0-9]{1,6}", name) for name in names):
             return False
         values = [int(name) for name in names]
         steps = {second - first for first, second in pairwise(values)}
-        if not (min(steps) > 0 or steps == {-1}):
+        years = all(1900 <= value <= 2200 for value in values)
+        if not (min(steps) > 0 or steps == {-1} or (years and (max(steps) < 0 or len(set(values)) <= len(values) / 2))):
             return False
         if len(values) > 2 and (
             (values[0], steps) == (12, {12}) or (len(under) > 5 and not any(map(str.isdigit, under)))
         ):
             return True  # Months of development, or limits above their factors.
-        years = all(1900 <= value <= 2200 for value in values)
         if years and sum(bool(re.fullmatch("(19|2[01])[0-9]{2}", cell)) for cell in under) < len(under) / 2:
             return True
         if len(steps) > 1 and len(values) < 4:
@@ -273,17 +331,3 @@ class _Head:
             question = f"Line {self.lines[row]}, {row_text(self.rows[row])}, could be column names or a row of data."
             raise Ambiguous(question, "header_row", _HEADER_OPTIONS)
         return False
-
-    def _check_for_a_second_header(self, header: int | None, later: list[int]) -> None:
-        """After an empty row, other names over the same columns mean another table, or a preamble before."""
-        for row, following in pairwise(later):
-            words = self._under_numbers(row, "word")
-            if self.filled[row - 1] or len(set(words)) < len(self.numeric) or self.filled[row] < max(2, self.usual):
-                continue
-            if self._is_data(following) and (header is None or self._texts(row) != self._texts(header)):
-                raise Ambiguous(
-                    f"Line {self.lines[row]}, {row_text(self.rows[row])}, looks like the header of another table. "
-                    "Only one table can be read.",
-                    "header_row",
-                    f"--header-row {self.lines[row]} to start there, or delete the table that you do not need",
-                )

@@ -1,0 +1,179 @@
+"""Marking the rows that are not data, by the choices and by what the rows look like."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stepmeans.core.arrays import Floats, Indices
+from stepmeans.core.runtime.progress import Progress
+from stepmeans.data.arrow import matches, to_numpy, whole
+from stepmeans.data.import_choices import ImportChoices
+from stepmeans.data.names import match_name
+from stepmeans.data.status import RowCode, RowStatus
+from stepmeans.files.read.cell_forms import form_of
+from stepmeans.files.read.grid import Grid, GridColumn
+from stepmeans.files.read.rows.sums import Sums, rounding_unit
+from stepmeans.files.read.rows.totals import BARE_LABEL, labeled_totals
+from stepmeans.files.wording import listed, quoted
+
+_TOP_ROWS = 500
+"""A long table is searched for sums only if these rows hold some, or are laid out as crossed levels."""
+_ALL = rf"{BARE_LABEL}|_?t|all(?: \w+)?|both(?: sexes)?|ensemble"
+_COUNTRY_GROUP = r"(?i)(?:^|,)(?:(?:EU|EA|EEA)-?[12][0-9](?:_20[0-9]{2})?$|Euro(?:pean Union| area)|OECD|World$)"
+
+
+def mark_rows(grid: Grid, columns: Mapping[str, GridColumn], progress: Progress) -> tuple[RowStatus, ImportChoices]:
+    """Return each row's status, and the choices with what was guessed written in. The grid gets the notes."""
+    choices, status = grid.choices, RowStatus.in_use(grid.row_count)
+
+    def mark(rows: Sequence[int] | Indices, code: RowCode) -> None:
+        nonlocal status
+        rows = np.setdiff1d(np.asarray(rows, np.int64), np.array(choices.data_rows, np.int64) - 1)
+        status = status.marked(rows[rows < grid.row_count], code)
+
+    if choices.guesses is None and not grid.typed:
+        choices = choices.but(not_data_rows=_joined(choices.not_data_rows, _parameter_rows(grid.columns[0])))
+    mark(np.array(choices.not_data_rows) - 1, RowCode.NOT_DATA)
+    mark(_repeated_headers([column for column in grid.columns if column.kind == "number"]), RowCode.REPEATED_HEADER)
+    if choices.keep_totals:
+        choices = choices.but(total_rows=(), total_labels=())
+    elif choices.guesses != "none":
+        rows, labels = _find_totals(columns, np.flatnonzero(status.places), choices.released, progress)
+        choices = choices.but(
+            total_rows=_joined(choices.total_rows, rows),
+            total_labels=tuple(dict.fromkeys((*choices.total_labels, *labels))),
+        )
+    mark(np.array(choices.total_rows) - 1, RowCode.TOTAL)
+    for name, _, label in (pair.partition("=") for pair in choices.total_labels):
+        levels, codes = _levels(columns[match_name(name, columns, "the table")].cells)
+        mark(np.flatnonzero(codes == (levels.index(label) if label in levels else -1)), RowCode.TOTAL)
+    if grid.hidden is not None and choices.skip_hidden_rows:
+        mark(np.flatnonzero(grid.hidden), RowCode.HIDDEN)
+
+    for place, (code, _) in enumerate(status.reasons[1:], 1):
+        found = np.flatnonzero(status.places == place)
+        numbers, noun = listed([f"{row + 1:,}" for row in found[:5]], len(found)), code in _NOUNS
+        one, several = (f"a {code}, not data", f"{code}s, not data") if noun else (code, code)
+        first = listed([quoted(cell) for cell in grid.columns[0].take(found[:3]).to_pylist() if cell.strip()])
+        subject = f"Row {numbers} is {one}" if len(found) == 1 else f"Rows {numbers} are {several}"
+        grid.notes.append(f"{subject}: {first}{', …' if len(found) > 3 else ''}." if first else f"{subject}.")
+    return status, choices
+
+
+_NOUNS = (RowCode.TOTAL, RowCode.REPEATED_HEADER)
+
+
+def _joined(given: tuple[int, ...], found: Sequence[int]) -> tuple[int, ...]:
+    return tuple(sorted({*given, *(int(row) + 1 for row in found)}))
+
+
+def _parameter_rows(first: GridColumn) -> range:
+    """Named rows between the header and a column of maturities, ages or years."""
+    cells = [cell.strip() for cell in first.cells[:25].to_pylist()]
+    count = next((row for row, cell in enumerate(cells) if re.search("[0-9]", cell)), 0)
+    steps = [int(cell) for cell in cells[count : count + 8] if re.fullmatch("[0-9]{1,4}", cell)]
+    rising = len(steps) == 8 and all(0 < later - earlier <= 12 for earlier, later in pairwise(steps))
+    return range(count if rising and len({cell for cell in cells[:count] if form_of(cell) == "word"}) > 1 else 0)
+
+
+def _repeated_headers(numeric: list[GridColumn]) -> list[int]:
+    """Where files were joined end to end, every column of numbers holds its own name again."""
+    rows = None
+    for column in numeric:
+        if form_of(column.heading) == "word" and len(column.strays) < len(column):
+            candidates = column.strays[:10_000] if rows is None else rows
+            texts = column.take(candidates).to_pylist()
+            rows = candidates[[text.strip("\ufeff ") == column.heading.strip() for text in texts]]
+    return [] if rows is None else rows.tolist()
+
+
+@np.errstate(all="ignore")  # A sum that overflows equals no cell.
+def _find_totals(
+    columns: Mapping[str, GridColumn], skipped: Indices, released: bool, progress: Progress
+) -> tuple[list[int], list[str]]:
+    """Return single rows, and the labels of a long table whose every row is a total."""
+    texts = [column.cells for column in columns.values() if column.kind != "number" or len(column.strays)]
+    amounts = [column.numbers for column in columns.values() if column.kind == "number"]
+    rows = labeled_totals(texts, amounts, released, progress)
+    if released or not texts or not amounts:
+        return rows, []
+    live, labels = np.ones(len(amounts[0]), np.bool_), []
+    live[skipped] = False
+    units = np.array([rounding_unit(numbers) for numbers in amounts])
+    for name, column in columns.items():
+        for label, members in _total_levels(column, amounts, units, progress):
+            live &= ~members
+            labels.append(f"{name}={label}")
+    # The labeled totals stay in, since the rows that they add up may be sums too.
+    top = np.flatnonzero(live[: 2 * _TOP_ROWS + 1])
+    if len(top) > 3:
+        short = len(live) <= 2 * _TOP_ROWS
+        sums = Sums(np.column_stack([numbers[top] for numbers in amounts]), units)
+        if not short and (sums.find(progress, covering=0) or any(map(_is_halved, amounts))):
+            top = np.flatnonzero(live)
+            sums, short = Sums(np.column_stack([numbers[top] for numbers in amounts]), units), True
+        if short and rows and _count_twice(rows, amounts):
+            sums = Sums(sums.figures, units, expected=True) if not sums.find(progress) else sums
+        rows += top[sums.find(progress)].tolist() if short else []
+    return [row for row in rows if live[row]], labels
+
+
+def _count_twice(totals: list[int], amounts: Sequence[Floats]) -> bool:
+    """Whether the other rows add up to a multiple of the last total, as the nested groups of a pivot table do."""
+    ratios = [np.nansum(np.delete(numbers, totals)) / numbers[totals[-1]] for numbers in amounts]
+    return bool(np.isclose(np.array(ratios)[:, None], [2, 3, 4]).any())
+
+
+def _is_halved(numbers: Floats) -> bool:
+    """Whether one row holds as much as all the others."""
+    return bool(np.isclose(2 * np.fmax.reduce(numbers), np.sum(numbers, where=numbers == numbers), rtol=1e-3))
+
+
+def _levels(cells: pa.ChunkedArray) -> tuple[list[str], Indices]:
+    encoded = whole(pc.utf8_trim_whitespace(cells)).dictionary_encode()
+    return encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
+
+
+def _total_levels(
+    column: GridColumn, amounts: Sequence[Floats], units: Floats, progress: Progress
+) -> list[tuple[str, np.ndarray]]:
+    """Add up the table by this column. A level such as "both sexes" is then a row that adds up others."""
+    progress.check()
+    top = column.take(np.arange(min(len(column), _TOP_ROWS))).to_pylist()
+    # In a table of crossed levels, each is followed by itself or by the next.
+    orderly = len(set(pairwise(top))) <= 2 * len(set(top)) + 1
+    if column.kind == "number" and (not orderly or (column.numbers[:_TOP_ROWS] % 1).any() or len(amounts) > 100):
+        return []
+    named = column.kind == "text" and matches(column.cells[:_TOP_ROWS], _COUNTRY_GROUP).any()
+    if len(column) > 100 * _TOP_ROWS and not (orderly and 1 < len(set(top)) < len(top) / 2):
+        return []
+    levels, codes = _levels(column.cells)
+    found = (
+        {at for at, label in enumerate(levels) if re.search(_COUNTRY_GROUP, label)}
+        if named and len(levels) >= 20
+        else set()
+    )
+    others = [at for at, numbers in enumerate(amounts) if numbers is not column.numbers]
+    if (
+        others
+        and 3 <= len(levels) <= len(codes) / 2
+        and (orderly or any(re.fullmatch(_ALL, label) for label in levels))
+    ):
+        counts = np.bincount(codes)
+        figures = np.column_stack([np.bincount(codes, np.nan_to_num(amounts[at])) for at in others]).astype(float)
+        # A total has a row wherever its parts have one. With more rows than they, it could match them by design.
+        even = np.abs(counts / np.median(counts) - 1) <= 0.25
+        found |= {at for at in Sums(figures, units[others], counts.max()).find(progress) if even[at]}
+        for at in (at for at, label in enumerate(levels) if even[at] and re.fullmatch(_ALL, label)):
+            rest = np.delete(figures, at, 0)
+            overlapping = len(levels) > 5 and counts[at] == counts.max() and (figures[at] > 2 * rest.max(0)).any()
+            if (
+                overlapping
+                or (np.abs(rest.sum(0) / figures[at] - 1) < (0.02 if counts.min() == counts.max() else 0.002)).any()
+            ):
+                found.add(at)
+    return [(levels[at], codes == at) for at in sorted(found)]
