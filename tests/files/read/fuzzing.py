@@ -33,7 +33,7 @@ from tests.files.read import damage
 from tests.portfolios import portfolio, varied_recipe
 from tests.tables import fit_table
 
-KINDS = ("csv", "gz", "text", "xlsx", "xls", "ods", "parquet", "project")
+KINDS = ("csv", "gz", "text", "xlsx", "xls", "ods", "parquet", "zipped", "r", "labeled", "project")
 MOST_MEMORY = 2**31
 MOST_SECONDS = 200
 """For one input, which may be the one that has the kernels compiled."""
