@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.names import folded
 from stepmeans.data.settings.forms import Switch, Text, Texts, Whole, Word, each
-from stepmeans.data.settings.setting import Form, Setting, check_settings
+from stepmeans.data.settings.setting import Columns, Form, Setting, check_settings
 from stepmeans.data.value import Value
 
 if TYPE_CHECKING:
-    from stepmeans.data.table import Table
+    pass
 
 CODE_PAGES = {
     "cp1252": "Windows, Western",
@@ -66,7 +66,7 @@ class _Rows(Form):
     metavar = "1,5-9"
     repeatable = True
 
-    def read(self, given: Any, table: "Table | None") -> tuple[int, ...]:
+    def read(self, given: Any, table: Columns | None) -> tuple[int, ...]:
         rows: list[int] = []
         for part in (part for text in each(given) for part in str(text).split(",")):
             found = re.fullmatch(r" *([0-9]{1,10})(?:-([0-9]{1,10}))? *", part)

@@ -37,14 +37,14 @@ class Column:
     """The column in its own type, where the file has types."""
     unreadable: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     """The rows where an error such as #VALUE!, or a stray word, stands in place of a number. NA is neither."""
-    origin: Expression | None = None
-    """For a computed column, how it follows from others."""
-    before: "Column | None" = None
-    """Where a data step has replaced the values, the column as it was, which is what an export writes."""
     reinterpreted: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     """The rows that were not taken as written, such as 110+, or -999 for a gap. The choice `as_written` undoes it."""
     percent_format: str = ""
     """The format in which its sheet showed it, if that was as a percentage."""
+    origin: Expression | None = None
+    """For a computed column, how it follows from others."""
+    before: "Column | None" = None
+    """Where a data step has replaced the values, the column as it was, which is what an export writes."""
 
     @property
     def ratio(self) -> tuple[str, str] | None:
