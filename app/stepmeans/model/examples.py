@@ -1,27 +1,22 @@
 """The sample and the lessons, each with the Recipe that it opens with."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.editing import edit
-from stepmeans.analysis.recipe.parts import Measure, Start
+from stepmeans.analysis.recipe.parts import Start
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.core.quality.sampling import Sample
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.files.project.project import Work
 from stepmeans.files.project.sources import Sources
-from stepmeans.files.read.tables import read_pasted, read_table
+from stepmeans.files.read.tables import read_pasted
+from stepmeans.library.study import open_study
 from stepmeans.model.lessons import Lesson
 
 
-def sample_setup(path: Path, progress: Progress) -> Work:
-    """Clustered on what is known when a policy is written; the claims are left to judge the clusters by."""
-    table = read_table(path, progress=progress)
-    recipe = default_recipe(table).with_feature("density", log=True)
-    for name in "exposure", "premium", "claims", "claim_amount":
-        recipe = recipe.with_feature(name, enabled=False)
-    measures = Measure("claims", "exposure"), Measure("claim_amount", "premium")
-    return Work(Sources(table), recipe.but(key="policy_id", measures=measures))
+def sample_setup(sample: Sample, progress: Progress) -> Work:
+    study = open_study(sample.path, dict(sample.settings), progress, sample.points)
+    return Work(study.sources, study.recipe)
 
 
 def lesson_setup(lesson: Lesson) -> Work:

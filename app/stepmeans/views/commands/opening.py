@@ -1,6 +1,7 @@
 """Opening tables: from a file, the clipboard, the sample or a lesson. What is open stays until the new one is good."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from stepmeans.analysis.recipe.defaults import default_recipe, require_features
-from stepmeans.bundled import resource
 from stepmeans.core.errors import Refusal
+from stepmeans.core.quality.sampling import Sample
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.table import Table
@@ -24,6 +25,7 @@ from stepmeans.model.jobs import Job
 from stepmeans.model.lessons import Lesson
 from stepmeans.model.notices import Notices
 from stepmeans.model.project_file import ProjectFile
+from stepmeans.model.samples import SAMPLES
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.file_names import TABLE_FILTERS
@@ -33,6 +35,8 @@ _UNCHOSEN = ImportChoices()
 
 class Opening(QObject):
     lesson_opened = Signal(str)
+    sample_opened = Signal(str)
+    """With the tab on which its job begins."""
 
     def __init__(
         self,
@@ -51,7 +55,8 @@ class Opening(QObject):
     def connect_to(self, actions: Actions) -> None:
         actions.on("open-with-options", self.choose_with_options)
         actions.on("read-again", self.read_again)
-        actions.on("open-sample", self.open_sample)
+        for sample in SAMPLES:
+            actions.menus["samples"].addAction(sample.job, partial(self.open_sample, sample))
         actions.on("paste", self.paste)
 
     def may_discard(self) -> bool:
@@ -159,9 +164,13 @@ class Opening(QObject):
         elif self.may_discard():
             self.open_table(text)
 
-    def open_sample(self) -> None:
+    def open_sample(self, sample: Sample = SAMPLES[0]) -> None:
+        def show(work: Work) -> None:
+            if self.show(work):
+                self.sample_opened.emit(sample.tab)
+
         if self.may_discard():
-            self.job.start(lambda progress: sample_setup(resource("samples/synthetic_motor.csv"), progress), self.show)
+            self.job.start(partial(sample_setup, sample), show)
 
     def open_lesson(self, lesson: Lesson) -> None:
         def show(work: Work) -> None:

@@ -108,6 +108,7 @@ class Workbench:
         self.tabs = TabSet(builders, actions)
         self.tabs.show_tab("Map")
         settings.placing.connect(lambda: self.tabs.show_tab("Map"))
+        self.opening.sample_opened.connect(self.tabs.go_to)
         self.opening.lesson_opened.connect(map_tab.lesson.say)
         self.opening.lesson_opened.connect(playback.begin_at_first_step)
         self._splitter = self._split(holding(column((features, 1), rule(), settings, spacing=0)), side)

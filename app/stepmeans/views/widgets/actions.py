@@ -29,7 +29,7 @@ MENUS: dict[str, list[Record | None]] = {
         Record("open", "&Open…", "", "Ctrl+O", "open"),
         Record("open-with-options", "Open with o&ptions…", ""),
         Record("read-again", "Read this table &differently…", "table"),
-        Record("open-sample", "Open the synthetic sa&mple", ""),
+        Record("samples", "Open a synthetic sa&mple", "", is_menu=True),
         Record("recent", "Open &recent", "", is_menu=True),
         None,
         Record("save", "&Save", "table", "Ctrl+S", "save"),

@@ -1,0 +1,34 @@
+"""A synthetic sample for each job. Light to import, since the empty window lists them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from stepmeans.bundled import resource
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    job: str
+    about: str
+    path: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """As the library takes them."""
+    tab: str = "Map"
+    """Where the job begins."""
+    points: bool = False
+    """Whether it opens with model points picked."""
+
+
+def sample_path(name: str) -> str:
+    return str(resource(f"samples/{name}"))
+
+
+SAMPLES = (
+    Sample(
+        "Segments",
+        "A motor portfolio, judged by its claims",
+        sample_path("synthetic_motor.csv"),
+        {"log": "density", "key": "policy_id", "measure": ["claims/exposure", "claim_amount/premium"]},
+    ),
+)
