@@ -5,13 +5,13 @@ from dataclasses import replace
 from stepmeans.analysis.recipe.editing import edit
 from stepmeans.analysis.recipe.parts import Start
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
-from stepmeans.core.quality.sampling import Sample
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.files.project.project import Work
 from stepmeans.files.project.sources import Sources
 from stepmeans.files.read.tables import read_pasted
 from stepmeans.library.study import open_study
 from stepmeans.model.lessons import Lesson
+from stepmeans.model.samples import Sample
 
 
 def sample_setup(sample: Sample, progress: Progress) -> Work:

@@ -10,7 +10,6 @@ from PySide6.QtGui import QGuiApplication
 
 from stepmeans.analysis.recipe.defaults import default_recipe, require_features
 from stepmeans.core.errors import Refusal
-from stepmeans.core.quality.sampling import Sample
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.table import Table
@@ -25,7 +24,7 @@ from stepmeans.model.jobs import Job
 from stepmeans.model.lessons import Lesson
 from stepmeans.model.notices import Notices
 from stepmeans.model.project_file import ProjectFile
-from stepmeans.model.samples import SAMPLES
+from stepmeans.model.samples import SAMPLES, Sample
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.file_names import TABLE_FILTERS
