@@ -27,8 +27,8 @@ from stepmeans.views.commands.recovery_offer import RecoveryOffer
 from stepmeans.views.commands.saving import Saving
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.clusters.tab import ClustersTab
-from stepmeans.views.panels.components_tab import ComponentsTab
-from stepmeans.views.panels.data_tab import DataTab
+from stepmeans.views.panels.components.tab import ComponentsTab
+from stepmeans.views.panels.data.tab import DataTab
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.panels.map.map_tab import MapTab

@@ -1,0 +1,1 @@
+"""The rows of the file, and the data steps that prepare them."""
