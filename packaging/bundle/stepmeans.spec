@@ -14,6 +14,7 @@ from notices import write_notices
 
 # Commands and tabs are imported by name.
 OURS = {".".join(file.relative_to(ROOT / "app").with_suffix("").parts): file for file in ROOT.glob("app/**/[!_]*.py")}
+del OURS["stepmeans.sklearn"]  # It is for scripts, and a bundle runs none.
 
 # The kernel cache takes checksums of sources, and a function knows its file only if it was loaded from it.
 SOURCES = {name: "py" if b"stepmeans.core.runtime.jit" in file.read_bytes() else "pyz+py" for name, file in OURS.items()}

@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 
-NAMES = "lloyd awkward processes window stalls ten_million files judging thorough model_points handover"
+NAMES = "lloyd awkward processes window stalls ten_million files judging thorough territories model_points handover"
 
 
 def duration(seconds):
