@@ -2,16 +2,13 @@
 
 import re
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.names import folded
 from stepmeans.data.settings.forms import Switch, Text, Texts, Whole, Word, each
 from stepmeans.data.settings.setting import Columns, Form, Setting, check_settings
 from stepmeans.data.value import Value
-
-if TYPE_CHECKING:
-    pass
 
 CODE_PAGES = {
     "cp1252": "Windows, Western",

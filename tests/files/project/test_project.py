@@ -78,6 +78,7 @@ def test_version_1_still_opens():
     assert cluster_numbers(work.baseline.labeling()) == expected["baseline"]
     assert model_points(work.fit).rows.tolist() == expected["model_points"]
     assert work.fit.cluster_names == ("Young", "", "Été")
+    assert work.sources.table.choices.released
     assert work.recipe.feature("age").reason == "Chosen, with “care”"
     applied = apply_rule(project_rule(read_project(FIXTURES / "version-1.stepmeans")), work.sources.table)
     assert cluster_numbers(applied.labeling) == expected["clusters"]

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from stepmeans.data.import_choices import UNCHOSEN, ImportChoices, as_released
+from stepmeans.data.inputs import Input
 from stepmeans.data.settings.setting import arguments_of, read_settings
-from stepmeans.files.project.file_format import Source
 from stepmeans.files.project.rereading import read_like
 from stepmeans.files.read.frames import read_frame
 from stepmeans.files.read.tables import read_pasted, read_table
@@ -157,8 +157,8 @@ def test_the_first_release_keeps_its_reading():
 def test_markers_carry_over_to_another_file_and_rows_do_not(tmp_path):
     (tmp_path / "a.csv").write_text(MISREAD + "Source: made up\n")
     (tmp_path / "b.csv").write_text("area,people,deaths\nAsh,5,-999\nElm,7,3\nFir,4,2\nTotal,16,5\n")
-    source = Source.of(read_table(tmp_path / "a.csv", UNCHOSEN.with_row(8, False)))
-    other = read_like(tmp_path / "b.csv", source, ())
+    source = Input.of(read_table(tmp_path / "a.csv", UNCHOSEN.with_row(8, False)))
+    other = read_like(tmp_path / "b.csv", source, {})
     assert (list(other.not_data), other.column("deaths").missing().tolist()) == ([3], [True, False, False, True])
-    assert list(read_like(tmp_path / "a.csv", source, ()).not_data) == [0, 8]
-    assert not read_like(tmp_path / "a.csv", source, (), ImportChoices(first_row=3)).not_data
+    assert list(read_like(tmp_path / "a.csv", source, {}).not_data) == [0, 8]
+    assert not read_like(tmp_path / "a.csv", source, {}, ImportChoices(first_row=3)).not_data

@@ -74,7 +74,7 @@ def test_every_guess_can_be_overruled(driver):
     choose(driver, "Header row", "Line 2:")
     choose(driver, "Skip at the end", "1 row")
     assert driver.cells(dialog.table)["Row"][-1] == "totals row"
-    tick(driver, dialog.options.keep_totals)
+    tick(driver, dialog.options.switches["keep_totals"])
     driver.type(dialog.options.missing, "-999", enter=False)
     driver.click_cell(previewed(driver).table, 1, 3)
     choose(driver, "Read it as", "Text")
@@ -90,7 +90,7 @@ def test_a_broken_file_shows_its_fault_until_a_choice_mends_it(driver):
     path.write_text('name,paid\n"Ann,1\nBo,2\n')
     dialog = with_options(driver, path)
     assert "line 2" in dialog.question.message.text() and not dialog.ok.isEnabled()
-    tick(driver, dialog.options.plain_quotes)
+    tick(driver, dialog.options.switches["plain_quotes"])
     assert previewed(driver).ok.isEnabled()
 
 

@@ -4,12 +4,17 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
+import msgspec
+
+from stepmeans.data.import_choices import ImportChoices, as_released
 from stepmeans.data.steps.formula import Formula
 
 Plain = dict[str, Any]
 
 
 def _from_version_1(project: Plain) -> Plain:
+    data = project["data"]
+    data["choices"] = msgspec.to_builtins(as_released(msgspec.convert(data["choices"], ImportChoices)))
     for analysis in filter(None, (project["analysis"], project.get("baseline"))):
         recipe = analysis["recipe"]
         ratios = recipe.pop("ratios", [])

@@ -117,7 +117,7 @@ def _head(text: str, line: int, choices: ImportChoices) -> tuple[list[int], list
         if len(head) >= head_length(widest, choices):
             return numbers, head, lines
     # A row whose quote is still open is the parser's to judge.
-    return ([*numbers, line + len(lines_of(top))], [*head, [""]], lines) if rest else (numbers, head, lines)
+    return ([*numbers, line + len(lines_of(top))], [*head, ['"']], lines) if rest else (numbers, head, lines)
 
 
 def _measured(
