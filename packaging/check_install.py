@@ -74,6 +74,10 @@ def check(bundle: Path | None, folder: Path) -> None:
         for program in "stepmeans", "stepmeans-window":
             # Each in an empty folder, or the second would be asked whether to replace the first one's export.
             run(programs / program, "--check-window", cwd=tempfile.mkdtemp(dir=folder))
+        [kept] = Path("kernels").iterdir()
+        shipped = {file.name for file in bundle.rglob(f"kernels/{kept.name}/*/*.nbc")}
+        compiled = {file.name for file in kept.rglob("*.nbc")} - shipped
+        assert not compiled, f"The bundle had to compile {sorted(compiled)}. See packaging/bundle/every_kernel.py."
     else:
         programs = install_wheel(folder)
         check_commands(programs)

@@ -8,8 +8,10 @@ import platform
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bundle import processors
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -31,6 +33,18 @@ def draw_icon() -> None:
     with QPainter(image) as painter:
         QSvgRenderer(str(LOGO)).render(painter)
     image.save(str(BUILD / "stepmeans.png"))
+
+
+def compile_kernels() -> None:
+    def compile_for(processor: str) -> None:
+        settings = processors.environment(processor) | {"NUMBA_CACHE_DIR": str(BUILD / "kernels")}
+        subprocess.run(
+            [sys.executable, PACKAGING / "bundle" / "every_kernel.py"], env=os.environ | settings, check=True
+        )
+
+    shutil.rmtree(BUILD / "kernels", ignore_errors=True)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(compile_for, processors.usable()))
 
 
 def freeze() -> None:
@@ -63,6 +77,7 @@ def make_installer() -> None:
 if __name__ == "__main__":
     BUILD.mkdir(exist_ok=True)
     draw_icon()
+    compile_kernels()
     freeze()
     furnish()
     shutil.make_archive(str(DIST / NAME), "zip" if SYSTEM == "windows" else "gztar", DIST, FOLDER.name)

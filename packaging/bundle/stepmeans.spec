@@ -1,4 +1,4 @@
-# PyInstaller's recipe for the bundle. packaging/make_bundle.py runs it, once it has drawn the icon.
+# PyInstaller's recipe for the bundle. packaging/make_bundle.py runs it, once it has the icon and the kernels.
 
 import sys
 from pathlib import Path
@@ -31,7 +31,11 @@ CARRIED = """
 found = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(ROOT / "app"), str(HERE), str(HERE.parent)],
-    datas=[(str(ROOT / "resources"), "stepmeans/resources"), (str(ROOT / "docs" / "method.md"), "stepmeans/docs")],
+    datas=[
+        (str(ROOT / "resources"), "stepmeans/resources"),
+        (str(ROOT / "docs" / "method.md"), "stepmeans/docs"),
+        (str(ROOT / "build" / "kernels"), "kernels"),
+    ],
     hiddenimports=[*OURS, "kernel_cache"],
     hookspath=[str(HERE / "hooks")],
     excludes=UNUSED,

@@ -11,12 +11,14 @@ from functools import reduce
 from typing import Any
 
 from llvmlite import ir
-from llvmlite.binding import get_host_cpu_features
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-SINGLES = 16 if get_host_cpu_features().get("avx512f") else 8
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]  # Those compiled for, which a bundle sets itself.
+
+SINGLES = 16 if "+avx512f" in _FEATURES else 8
 """float32 values to a vector: one register with AVX-512 or AVX2, and two with less."""
 
 LINES, DEPTH = SINGLES, 4
