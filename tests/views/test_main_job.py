@@ -44,6 +44,8 @@ def test_a_file_opens_by_dialog_and_by_dropping(driver):
     driver.name_file(driver.folder / "a.csv")
     assert driver.cells(driver.named("Clusters"))["Rows"] == ["2", "2"]
     drop(driver, driver.folder / "b.csv")
+    driver.click(driver.dialog().buttons["Open it instead"])
+    driver.settle()
     assert (driver.document.table.name, len(driver.map.markers.data)) == ("b.csv", 3)
 
 

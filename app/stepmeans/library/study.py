@@ -28,6 +28,7 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.formulas.parsing import written_name
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.inputs import Input
+from stepmeans.data.names import folded
 from stepmeans.data.settings.forms import ColumnNames, each
 from stepmeans.data.settings.setting import read_settings, settings_of
 from stepmeans.data.steps.formula import Formula
@@ -68,7 +69,7 @@ def with_steps(
     changed = edit(recipe, **changes)
     taken = [*sources.after(changed.joins, progress).names, *(formula.name for formula in changed.formulas)]
     for name in (formula.name for formula in changed.formulas if formula not in recipe.formulas):
-        if taken.count(name) > 1 or not name.strip():
+        if list(map(folded, taken)).count(folded(name)) > 1 or not name.strip():
             raise Refusal(f"There already is a column “{name}”. Give the new one another name.")
     starts_over = switch_on and _starts_over(sources, recipe, changed, progress)
     rows = sources.after(changed.row_steps, progress)

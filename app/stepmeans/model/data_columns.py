@@ -1,4 +1,7 @@
-"""The data table's columns. A cell is fetched only when a view asks for it, so size costs nothing."""
+"""The data table's columns. A cell is fetched only when a view asks for it, so size costs nothing.
+
+Its rows are those of the file. Where groups are clustered, each has its group's cluster.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,8 +14,11 @@ from stepmeans.analysis.results.result_table import ResultColumn, aligned
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.lloyd.points import ROUNDING
 from stepmeans.data.table import Column, Table
+from stepmeans.data.tariff.grouping import grouping_of, source_of
 
 MOST_ROWS_WITH_DISTANCES, MOST_CLUSTERS_WITH_DISTANCES = 1_000, 50
+_LONGEST_NUMBER = 12
+"""Characters. Longer decimals are shown rounded, as in a spreadsheet, so that more columns are in sight."""
 
 
 class Lazy:
@@ -30,10 +36,12 @@ class Lazy:
 
 def data_columns(table: Table, frame: Frame | None, order: Indices | None) -> list[ResultColumn]:
     """The row number, the cluster, each centroid's squared distance if the table is small, then the cells."""
+    table = source_of(table)
     rows = range(table.row_count) if order is None else order
 
     def cluster(row: int) -> int | None:
-        position = frame.fit.position_of(row) if frame else None
+        clustered = clustered_as(frame.fit.table, row) if frame else None
+        position = frame.fit.position_of(clustered) if frame and clustered is not None else None
         return None if frame is None or position is None else int(frame.labels[position])
 
     def title(row: int) -> str:
@@ -44,28 +52,39 @@ def data_columns(table: Table, frame: Frame | None, order: Indices | None) -> li
         ResultColumn("Row", Lazy(rows, lambda row: row + 1)),
         ResultColumn("Cluster", Lazy(rows, title), swatches=Lazy(rows, cluster)),  # type: ignore[arg-type]
         *(_distances(frame, np.asarray(rows)) if frame and _is_small(frame) else ()),
-        *(_as_written(column, rows) for column in table.columns),
+        *(cells_of(column, rows) for column in table.columns),
     ]
 
 
-def _as_written(column: Column, rows: range | Indices) -> ResultColumn:
-    if column.numbers is None or column.set_aside:
+def clustered_as(table: Table, row: int) -> int | None:
+    """Return the row of this Table that stands for a row of the file: itself, its group, or none."""
+    grouping = grouping_of(table)
+    return row if grouping is None else None if grouping.codes[row] < 0 else int(grouping.codes[row])
+
+
+def cells_of(column: Column, rows: range | Indices) -> ResultColumn:
+    if (numbers := column.numbers) is None or column.set_aside:
         return ResultColumn(column.name, Lazy(rows, column.cell))
-    return ResultColumn(
-        column.name, Lazy(rows, column.cell), written_numbers=True, numbers=Lazy(rows, column.numbers.item)
-    )
+    sample = range(0, len(numbers), len(numbers) // 12 + 1)
+    if all(len(column.cell(row)) <= _LONGEST_NUMBER or numbers[row] % 1 == 0 for row in sample):
+        return ResultColumn(
+            column.name, Lazy(rows, column.cell), written_numbers=True, numbers=Lazy(rows, numbers.item)
+        )
+    values = Lazy(rows, lambda row: column.cell(row) if np.isnan(numbers[row]) else numbers.item(row))
+    return ResultColumn(column.name, values, aligned(numbers[sample], 5), written_numbers=True)
 
 
 def by_row(frame: Frame, values: Floats) -> Floats:
-    """From the clustered rows to the Table's, with NaN for those left out."""
-    spread = np.full((frame.fit.table.row_count, *values.shape[1:]), np.nan)
-    spread[frame.fit.rows] = values
+    """From the clustered rows to the file's, with NaN for those left out."""
+    rows, positions, status = frame.fit.source_rows
+    spread = np.full((len(status.places), *values.shape[1:]), np.nan)
+    spread[rows] = values[positions]
     return spread
 
 
 def _is_small(frame: Frame) -> bool:
     fit = frame.fit
-    return fit.table.row_count <= MOST_ROWS_WITH_DISTANCES and fit.k <= MOST_CLUSTERS_WITH_DISTANCES
+    return source_of(fit.table).row_count <= MOST_ROWS_WITH_DISTANCES and fit.k <= MOST_CLUSTERS_WITH_DISTANCES
 
 
 def _distances(frame: Frame, rows: Indices) -> list[ResultColumn]:

@@ -136,6 +136,10 @@ class Document(QObject):
 
         self._stepping.start(lambda progress: with_steps(sources, before, progress, **changes), adopt, refused)
 
+    def cancel_steps(self) -> None:
+        """Give up the change of the data steps that is still running."""
+        self._stepping.cancel()
+
     def edit(self, recipe: Recipe, text: str, gesture: object = None) -> None:
         """The one door for every change. `text` completes "Undo ...".
 

@@ -150,6 +150,7 @@ def test_bad_settings_say_why_and_show_no_old_result(driver, tab):
 
 def test_export_waits_for_the_current_settings(driver, tab, book):
     driver.action("Export model points").trigger()
+    driver.click(driver.dialog().ok)
     driver.document.edit(driver.document.recipe.with_k(45), "k", gesture=tab)
     assert not tab.results.isEnabled()
     give_path(driver, driver.folder / "points.csv")

@@ -244,20 +244,3 @@ def test_a_reason_or_a_name_needs_no_refit_and_a_cap_does(sample):
     sample.settle()
     assert sample.document.fit.recipe.feature("vehicle_value").cap == Limit(95, percentile=True)
     assert value.detail.text() == "cap 95%, “Drives severity”" and value.histogram.counts[-1] > counts[-1]
-
-
-def test_a_ratio_is_added_and_removed(sample):
-    before = sample.document.recipe
-    sample.action("Add a ratio column").trigger()
-    dialog = sample.dialog()
-    sample.click(dialog.ok)
-    assert "Choose a numerator" in dialog.problem.message.text() and sample.document.recipe == before
-    sample.choose(dialog.numerator, "premium")
-    sample.choose(dialog.denominator, "exposure")
-    sample.type(dialog.name, "rate")
-    sample.settle()
-    assert sample.document.fit.space.names[-1] == "rate"
-    sample.click(row_of(sample, "rate").more)
-    sample.click(sample.dialog().remove)
-    sample.settle()
-    assert sample.document.recipe == before

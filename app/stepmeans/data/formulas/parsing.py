@@ -50,7 +50,7 @@ class FormulaError(Refusal):
 
     def __init__(self, text: str, position: int, cause: str) -> None:
         super().__init__(f"In the formula “{text[:120]}”, at character {position + 1}: {cause}")
-        self.position, self.cause = position, cause
+        self.text, self.position, self.cause = text, position, cause
 
 
 def written_name(name: str) -> str:

@@ -17,6 +17,8 @@ class Changes(Step, frozen=True):
     columns: tuple[str, ...]
     """Those of them that hold numbers are replaced."""
 
+    singles_out = "left out, with no earlier row to change from"
+
     @property
     def title(self) -> str:
         return "Changes from row to row"

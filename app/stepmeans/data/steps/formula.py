@@ -42,6 +42,8 @@ class Formula(Step, frozen=True):
 class Filter(Step, frozen=True):
     text: str
 
+    singles_out = "removed by the filter"
+
     @property
     def title(self) -> str:
         return f"Keep rows where {self.text}"

@@ -29,6 +29,8 @@ class Join(Step, frozen=True):
     """Each column of the key, by its name here and its name in the other table."""
     sums: bool = False
 
+    singles_out = "found no match"
+
     @property
     def title(self) -> str:
         return f"{'Sum' if self.sums else 'Join'} {self.file.name} by {listed([ours for ours, _ in self.keys])}"

@@ -17,6 +17,8 @@ Reader = Callable[[Input, Progress], Table]
 class Step(Value, frozen=True):
     only_for_fitting: ClassVar[bool] = False
     """Whether new rows are labeled without it."""
+    singles_out: ClassVar[str] = "got no value"
+    """What befell the rows of its outcome."""
 
     @property
     def title(self) -> str:

@@ -65,6 +65,7 @@ class Group(Step, frozen=True):
     row_weight: str | None = None
 
     only_for_fitting = True
+    singles_out = "in no group"
 
     @property
     def title(self) -> str:

@@ -22,6 +22,7 @@ class HoldOut(Step, frozen=True):
     seed: int = 0
 
     only_for_fitting = True
+    singles_out = "held out"
 
     @property
     def title(self) -> str:

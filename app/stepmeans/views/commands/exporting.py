@@ -8,7 +8,6 @@ from PySide6.QtGui import QGuiApplication
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.core.errors import Refusal
-from stepmeans.data.inputs import Input
 from stepmeans.data.words import count
 from stepmeans.files.export.command import command_line, repeat_arguments
 from stepmeans.library.outputs import Documents, LabelOutput, Output, PointOutput
@@ -20,7 +19,7 @@ from stepmeans.views.dialogs.documents import ReportDialog, SqlDialog
 from stepmeans.views.dialogs.export import ExportDialog
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.actions import Actions
-from stepmeans.views.widgets.file_names import TABLE_FILTERS, WRITTEN_TABLES, filters, named_after
+from stepmeans.views.widgets.file_names import WRITTEN_TABLES, filters, named_after
 
 _REPORT = "The data, every setting with its reason, the method, the clusters, the checks and the limits."
 _WORKBOOK = "The fitted parameters, and rows that live formulas take to their clusters. Large tables are sampled."
@@ -40,11 +39,8 @@ class Exporting:
         actions.on("export-report", partial(self._ask_report, "a report", _REPORT, [".pdf", ".html"]))
         actions.on("export-workbook", partial(self._ask_report, "an audit workbook", _WORKBOOK, [".xlsx"]))
         actions.on("export-sql", lambda: SqlDialog(window, self._ask_sql).open())
-        actions.on("export-points", self._ask_points)
-        actions.on(
-            "export-points-from",
-            lambda: self._files.ask("Take the model points' rows from", TABLE_FILTERS, self._ask_points),
-        )
+        actions.on("export-loadings", lambda: self._ask("the loadings", lambda path: Documents(loadings_out=path)))
+        actions.on("export-scores", lambda: self._ask("the scores", lambda path: LabelOutput(path, scores=True)))
         actions.on("export-map", lambda: self._ask("each policy's model point", lambda path: PointOutput(map=path)))
         actions.on("copy-command", self._copy_command)
 
@@ -52,8 +48,8 @@ class Exporting:
         rows = count(self._document.table.as_read.row_count, "row") if self._document.table else ""
         self._exports.export(LabelOutput(path, key is not None, scores, verbatim), f"the final labels of {rows}", key)
 
-    def _ask(self, what: str, output: Callable[[Path], Output], *suffixes: str, source: Path | None = None) -> None:
-        if table := source or self._document.table:
+    def _ask(self, what: str, output: Callable[[Path], Output], *suffixes: str) -> None:
+        if table := self._document.table:
             suffixes = suffixes or WRITTEN_TABLES
             name = named_after(table.name, f" {what.split(' ', 1)[1]}{suffixes[0]}")
             self._files.ask(
@@ -72,11 +68,6 @@ class Exporting:
 
     def _ask_sql(self, dialect: str) -> None:
         self._ask("the rule", lambda path: Documents(sql=path, sql_dialect=dialect), ".sql")
-
-    def _ask_points(self, source: Path | None = None) -> None:
-        self._ask(
-            "the model points", lambda path: PointOutput(path, Input.at(source) if source else None), source=source
-        )
 
     def _copy_command(self) -> None:
         table, project = self._document.table, None if self._project.is_modified else self._project.path

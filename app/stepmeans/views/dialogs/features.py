@@ -1,4 +1,4 @@
-"""The features' less frequent settings: transforms and reasons, ratios, and many features at once."""
+"""The features' less frequent settings: transforms and reasons, and many features at once."""
 
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
@@ -7,7 +7,6 @@ from stepmeans.analysis.recipe.parts import Limit
 from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.setting import check_settings
-from stepmeans.data.steps.formula import Formula
 from stepmeans.data.words import count
 from stepmeans.model.document import Document
 from stepmeans.views.widgets.controls import Choice, button, check_box, read_number
@@ -66,31 +65,6 @@ class FeatureDialog(FormDialog):
         kept = tuple(formula for formula in self._document.recipe.formulas if formula.name != self._name)
         self._document.change_steps(f"removing {self._name}", formulas=kept)
         self.reject()
-
-
-class RatioDialog(FormDialog):
-    def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent, "Add a ratio column", "A row whose denominator is zero gets a gap.", "Add")
-        self._document = document
-        options = [(name, name) for name in document.table.numeric_names] if document.table else []
-        self.numerator, self.denominator = Choice("Numerator", options), Choice("Denominator", options)
-        self.numerator.set_value(None)
-        self.denominator.set_value(document.recipe.row_weight)
-        self.name = QLineEdit(placeholderText="Such as frequency")
-        for text, field in ("N&umerator", self.numerator), ("&Denominator", self.denominator), ("&Name", self.name):
-            self.form.addRow(text, field)
-
-    def apply(self) -> None:
-        table, recipe = self._document.table, self._document.recipe
-        above, below = self.numerator.value, self.denominator.value
-        if table is None or not self.numerator.count():
-            raise Refusal("A ratio needs columns of numbers, and this table has none.")
-        if above is None or below is None:
-            raise Refusal("Choose a numerator and a denominator.")
-        name = self.name.text().strip() or f"{above} per {below}"
-        if name in table.names:
-            raise Refusal(f"There already is a column “{name}”. Give the ratio another name.")
-        self._document.change_steps(f"adding {name}", formulas=(*recipe.formulas, Formula.ratio(name, above, below)))
 
 
 class ManyDialog(FormDialog):

@@ -17,13 +17,16 @@ from stepmeans.model.playback import Playback
 from stepmeans.model.project_file import ProjectFile
 from stepmeans.model.stability_watch import StabilityWatch
 from stepmeans.plots.new_rows_map import Placed
+from stepmeans.views.commands.data_steps import StepActions
 from stepmeans.views.commands.exporting import Exporting
 from stepmeans.views.commands.model_points import PointActions
 from stepmeans.views.commands.opening import Opening
+from stepmeans.views.commands.other_files import OtherFiles
 from stepmeans.views.commands.plot_menu import PlotMenu
 from stepmeans.views.commands.project_opening import ProjectOpening
 from stepmeans.views.commands.recent_menu import RecentMenu
 from stepmeans.views.commands.recovery_offer import RecoveryOffer
+from stepmeans.views.commands.rerun import Rerun
 from stepmeans.views.commands.saving import Saving
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.clusters.tab import ClustersTab
@@ -69,8 +72,12 @@ class Workbench:
         self.opening = Opening(document, self.project, notices, files, lambda: self.saving.may_discard())
         self.projects = ProjectOpening(self.opening, self.project, notices, files, self._show_applied)
         self.exporting = Exporting(self.playback, self.exports, self.project, notices, files)
-        self.points = PointActions(document, self.opening, files, actions, lambda: actions.show_tab("Model points"))
+        others = OtherFiles(document, self.opening, files)
+        self.steps = StepActions(document, others, notices, actions)
+        self.points = PointActions(document, others, self.exports, actions)
         self.open_path = self.projects.open_path
+        self.drop = partial(self.steps.offer, open_path=self.open_path, check=self.points.add_check)
+        Rerun(document, self.opening, notices, files, actions)
         self.opening.connect_to(actions)
         self.exporting.connect_to(actions)
         PlotMenu(self.exports, notices, files, actions)
@@ -96,7 +103,7 @@ class Workbench:
                 }
             ),
             "Components": partial(ComponentsTab, playback),
-            "Data": partial(DataTab, playback),
+            "Data": partial(DataTab, playback, self.steps, actions),
             "New data": lambda: Pages(
                 {
                     "Another file": NewRowsPage(document, self.exports, self.opening, self.files),

@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         for path in [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()][:1]:
             # Later, so that a prompt does not hold up the program that the file came from.
-            QTimer.singleShot(0, self, lambda path=path: self.when_ready(lambda workbench: workbench.open_path(path)))
+            QTimer.singleShot(0, self, lambda path=path: self.when_ready(lambda workbench: workbench.drop(path)))
             event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:

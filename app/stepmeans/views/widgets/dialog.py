@@ -25,7 +25,8 @@ class FormDialog(QDialog):
         self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
         self.ok = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         words = label(introduction, "muted", wrap=True)
-        self.setLayout(column(words, (self.form, 1), self.problem, self.buttons, margin=16, spacing=12))
+        self.body = column(words, (self.form, 1), self.problem, self.buttons, margin=16, spacing=12)
+        self.setLayout(self.body)
         words.setVisible(bool(introduction))
         self.ok.setDefault(True)
 

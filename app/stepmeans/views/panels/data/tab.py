@@ -1,117 +1,182 @@
-"""The Data tab: every row as written, with its cluster."""
+"""The Data tab: the data steps, and every row of the file with its cluster."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMargins, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from stepmeans.core.arrays import Indices
+from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.keys import naming_column
 from stepmeans.data.row_order import find_rows, order_by_column, order_by_numbers
-from stepmeans.model.data_columns import by_row, data_columns
+from stepmeans.data.table import StepOutcome, Table
+from stepmeans.data.tariff.grouping import grouping_of, source_of
+from stepmeans.data.words import count
+from stepmeans.model.data_columns import by_row, clustered_as, data_columns
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
-from stepmeans.views.widgets.controls import button, column, named, row
+from stepmeans.views.commands.data_steps import StepActions
+from stepmeans.views.panels.data.step_list import StepList
+from stepmeans.views.widgets.actions import Actions
+from stepmeans.views.widgets.controls import Banner, button, column, named, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import Line
 
 
 class DataTab(Panel):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, steps: StepActions, actions: Actions) -> None:
         super().__init__(playback.frame_changed, playback.document.columns_changed)
-        self._document, self._playback = playback.document, playback
+        document = self._document = playback.document
+        self._playback = playback
         self._order: Indices | None = None
-        self._sorted: tuple[int, bool] | None = None
+        """The rows of the file that are listed. None is all of them, as they stand."""
+        self._only: Indices | None = None
+        self._sorted: tuple[str, bool] | None = None
         self._found: tuple[str, Indices] | None = None
-        self._sorting, self._searching = (
-            Job(playback.document.jobs, "Sorting"),
-            Job(playback.document.jobs, "Searching"),
-        )
+        self._sorting, self._searching = Job(document.jobs, "Sorting"), Job(document.jobs, "Searching")
+        self.steps = StepList(document, steps, actions)
         self.search = named(QLineEdit(placeholderText="Find a key or any text"), "Find a row")
         self.result = Line(role="muted")
+        self.show_all = button("Show all rows", partial(self.show_only, None, ""), "link")
+        self.subset = Banner(self.show_all, role="hint")
         self.table = TableView("Data")
         # Qt walks every row to paint the header of a selected block, which is a stall at a million.
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.horizontalHeader().setSectionsClickable(True)
-        copy = button("Copy the table", lambda: self.table.copy(whole=True))
-        self.setLayout(column(row((self.search, 1), (self.result, 1), copy), (self.table, 1), margin=12))
+        copy = button("Copy the table", lambda: self.table.copy(whole=True), "link")
+        below = row((self.search, 1), (self.result, 2), copy)
+        self.setLayout(
+            column(self.steps, self.subset, (self.table, 1), below, margin=QMargins(12, 8, 12, 8), spacing=6)
+        )
         self.setFocusProxy(self.search)
 
         self.search.returnPressed.connect(self._find)
-        self.table.line_chosen.connect(lambda line: self._document.select(self._row(line)))
+        self.steps.rows_wanted.connect(self._show_rows_of)
+        self.table.line_chosen.connect(lambda line: self._select(self._row(line)))
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
-        self._document.selection_changed.connect(self._show_selected)
-        self._document.table_changed.connect(self._forget)
+        document.selection_changed.connect(self._show_selected)
+        document.table_changed.connect(self._forget)
+        document.columns_changed.connect(self._follow_columns)
 
     def refresh(self) -> None:
         if table := self._document.table:
+            before = {series.title for series in self.table.grid.columns}
             self.table.show_columns(data_columns(table, self._playback.frame, self._order))
-            header = self.table.horizontalHeader()
-            place, descending = self._sorted or (-1, False)
-            header.setSortIndicator(place, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder)
+            header, titles = self.table.horizontalHeader(), [series.title for series in self.table.grid.columns]
+            title, descending = self._sorted or ("", False)
+            way = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+            header.setSortIndicator(self._place_of(title), way)
             header.setSortIndicatorShown(self._sorted is not None)
+            if before and titles[-1] not in before:  # What a step adds would be out of sight on the right.
+                QTimer.singleShot(0, self, self._show_last_column)
             if not self.table.currentIndex().isValid():
                 self._show_selected()
+
+    def show_only(self, rows: Indices | None, why: str) -> None:
+        """List these rows of the file, or all again."""
+        self._sorting.cancel()
+        self._order = self._only = rows
+        self._sorted = self._found = None
+        self.subset.say(why)
+        self.invalidate()
+
+    def _show_rows_of(self, outcome: StepOutcome) -> None:
+        table, rows = self._document.table, outcome.rows
+        if table and (grouping := grouping_of(table)) and outcome in table.history[len(grouping.source.history) + 1 :]:
+            rows = np.flatnonzero(np.isin(grouping.codes, rows))
+        self.show_only(rows, " ".join([f"{count(len(rows), 'row')} {outcome.step.singles_out}.", *outcome.notes[:2]]))
+
+    def _follow_columns(self) -> None:
+        self._found = None
+        if self._only is not None:
+            self.show_only(None, "")
+
+    def _show_last_column(self) -> None:
+        self.table.horizontalScrollBar().setValue(self.table.horizontalScrollBar().maximum())
+
+    def _place_of(self, title: str) -> int:
+        return next((place for place, series in enumerate(self.table.grid.columns) if series.title == title), -1)
 
     def _row(self, line: int) -> int:
         return line if self._order is None else int(self._order[line])
 
+    def _select(self, row: int) -> None:
+        if self._document.table:
+            self._document.select(clustered_as(self._document.table, row))
+
     def _show_selected(self) -> None:
-        selected, current = self._document.selected, self.table.currentIndex()
-        if selected is None:
+        table, selected, current = self._document.table, self._document.selected, self.table.currentIndex()
+        if table is None or (current.isValid() and clustered_as(table, self._row(current.row())) == selected):
+            return
+        grouping = grouping_of(table)
+        if selected is None or (grouping and selected >= table.row_count):
             self.table.selectionModel().clear()
-        elif not current.isValid() or self._row(current.row()) != selected:
-            line = selected if self._order is None else int(np.argmax(self._order == selected))
-            self.table.setCurrentIndex(self.table.grid.index(line, max(0, self.table.columnAt(0))))
-            self.table.scrollTo(self.table.currentIndex(), TableView.ScrollHint.PositionAtCenter)
+        else:
+            self._go_to(int(grouping.first_rows[selected]) if grouping else selected)
+
+    def _go_to(self, row: int) -> None:
+        lines = [row] if self._order is None else np.flatnonzero(self._order == row).tolist()
+        if not lines:
+            return self.table.selectionModel().clear()
+        self.table.setCurrentIndex(self.table.grid.index(lines[0], max(0, self.table.columnAt(0))))
+        self.table.scrollTo(self.table.currentIndex(), TableView.ScrollHint.PositionAtCenter)
 
     def _forget(self) -> None:
-        self._sorting.cancel()
         self._searching.cancel()
-        self._order = self._sorted = self._found = None
         self.result.clear()
         self.table.show_columns([])
+        self.show_only(None, "")
 
     def _sort(self, place: int) -> None:
-        table, frame, series = self._document.table, self._playback.frame, self.table.grid.columns
-        if table is None:
+        if self._document.table is None:
             return
-        descending, among_cells = self._sorted == (place, False), place - len(series) + len(table.columns)
-        order: Callable[[], Indices]
-        if among_cells >= 0:
-            order = partial(order_by_column, table.columns[among_cells], descending)
-        elif place == 0 or frame is None:
-            order = lambda: np.arange(table.row_count)[:: -1 if descending else 1]  # noqa: E731
-        elif place == 1:
-            order = lambda: order_by_numbers(by_row(frame, frame.labels.astype(float)), descending)  # noqa: E731
-        else:
-            order = partial(order_by_numbers, data_columns(table, frame, None)[place].values, descending)
+        only, title = self._only, self.table.grid.columns[place].title
+        descending = self._sorted == (title, False)
+        order = self._ordering(self._document.table, place, descending)
+
+        def work(_: Progress) -> Indices:
+            rows = order()
+            return rows if only is None else rows[np.isin(rows, only)]
 
         def show(rows: Indices) -> None:
-            self._order, self._sorted = rows, (place, descending)
+            self._order, self._sorted = rows, (title, descending)
             self.invalidate()
             self._show_selected()
 
-        self._sorting.start(lambda _: order(), show)
+        self._sorting.start(work, show)
+
+    def _ordering(self, table: Table, place: int, descending: bool) -> Callable[[], Indices]:
+        source, frame = source_of(table), self._playback.frame
+        if (among_cells := place - len(self.table.grid.columns) + len(source.columns)) >= 0:
+            return partial(order_by_column, source.columns[among_cells], descending)
+        if place == 0 or frame is None:
+            return lambda: np.arange(source.row_count)[:: -1 if descending else 1]
+        if place == 1:
+            return lambda: order_by_numbers(by_row(frame, frame.labels.astype(float)), descending)
+        return partial(order_by_numbers, data_columns(table, frame, None)[place].values, descending)
 
     def _find(self) -> None:
         table, text = self._document.table, self.search.text()
         if self._found and self._found[0] == text:
             self._show_next(text, self._found[1])
         elif table and text.strip():
-            key = naming_column(table, self._document.recipe.key)
-            self._searching.start(partial(find_rows, table, key, text), partial(self._show_next, text))
+            key = naming_column(source := source_of(table), self._document.recipe.key)
+            self._searching.start(partial(find_rows, source, key, text), partial(self._show_next, text))
 
     def _show_next(self, text: str, rows: Indices) -> None:
-        again, selected = self._found is not None and self._found[0] == text, self._document.selected
+        current = self.table.currentIndex()
+        again = self._found is not None and self._found[0] == text and current.isValid()
+        if self._only is not None:
+            self.show_only(None, "")
         self._found = text, rows
         if not len(rows):
             self.result.setText("No row matches")
             return
-        place = int(np.searchsorted(rows, selected, "right")) % len(rows) if again and selected is not None else 0
+        place = int(np.searchsorted(rows, self._row(current.row()), "right")) % len(rows) if again else 0
         self.result.setText(f"Match {place + 1:,} of {len(rows):,}" + (", Enter for the next" if len(rows) > 1 else ""))
-        self._document.select(int(rows[place]))
+        self._go_to(int(rows[place]))
+        self._select(int(rows[place]))

@@ -12,7 +12,7 @@ from stepmeans.analysis.results.overview import Overview, overview
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
-from stepmeans.views.dialogs.features import FeatureDialog, ManyDialog, RatioDialog
+from stepmeans.views.dialogs.features import FeatureDialog, ManyDialog
 from stepmeans.views.panels.features.feature_row import FeatureRow
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, column, icon_button, named, row, scrolling
@@ -59,9 +59,9 @@ class FeatureList(QWidget):
             "reset-multipliers": lambda: document.edit(document.recipe.with_equal_multipliers(), "the reset"),
             "set-features": lambda: ManyDialog(self, document, self._names).open(),
             "features-off": self._switch_all_off,
-            "add-ratio": lambda: RatioDialog(self, document).open(),
         }.items():
             menu.addAction(actions.on(action, triggered))
+        menu.addAction(actions["add-formula"])
         return menu
 
     def _switch_all_off(self) -> None:

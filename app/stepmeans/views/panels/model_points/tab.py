@@ -44,7 +44,7 @@ class ModelPointsTab(Panel):
         self.settings = button("Settings…", points.open_settings)
         self.export = button("Export", lambda: None, "primary")
         self.export.setMenu(QMenu(self.export))
-        self.export.menu().addActions([actions[name] for name in ("export-points", "export-points-from", "export-map")])
+        self.export.menu().addActions([actions[name] for name in ("export-points", "export-map")])
         self.verdict, self.warning = Banner(role="hint"), Banner()
         self.retry = button("Try again", self._retry, "link")
         self.problem = Banner(self.retry)
