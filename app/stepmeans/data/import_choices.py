@@ -2,7 +2,7 @@
 
 import re
 from itertools import groupby
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.names import folded
@@ -36,7 +36,8 @@ CODE_PAGES = {
 _LAST_LINE = 10**9
 _LONGEST_RANGE = 10**6
 _FIRST_RELEASE = "0.1"
-_COLUMN_CHOICES = ("as_numbers", "as_text", "as_written")
+COLUMN_READINGS = {"as_numbers": "Numbers", "as_text": "Text", "as_written": "Written, with no guesses"}
+"""The ways to overrule a column, by their fields."""
 
 
 class _Encoding(Text):
@@ -188,10 +189,12 @@ class ImportChoices(Value, frozen=True, kw_only=True, omit_defaults=True):
             (data if is_data else other).add(row + 1)
         return self.but(data_rows=tuple(sorted(data)), not_data_rows=tuple(sorted(other)))
 
-    def with_column(self, name: str, how: Literal["as_numbers", "as_text", "as_written"] | None) -> Self:
+    def with_column(self, name: str, how: str | None) -> Self:
         """Return the choices with this column overruled. None takes an overruling back."""
-        others = {field: tuple(other for other in getattr(self, field) if other != name) for field in _COLUMN_CHOICES}
-        return self.but(**{field: (*names, name) if field == how else names for field, names in others.items()})
+        others = {field: tuple(other for other in getattr(self, field) if other != name) for field in COLUMN_READINGS}
+        changes = {field: (*names, name) if field == how else names for field, names in others.items()}
+        # Its markers for gaps are looked for again.
+        return self.but(guesses=self.guesses if self.released else None, **changes)
 
 
 UNCHOSEN = ImportChoices()

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from stepmeans.data.import_choices import CODE_PAGES, ImportChoices
+from stepmeans.data.import_choices import CODE_PAGES, COLUMN_READINGS, ImportChoices
 from stepmeans.files.read.preview import Preview
 from stepmeans.views.widgets.controls import Choice, rule
 
@@ -28,7 +28,6 @@ _SWITCHES = {
     "skip_hidden_rows": "Leave out hidden rows",
     "skip_hidden_columns": "Leave out hidden columns",
 }
-_KINDS = {"as_numbers": "Numbers", "as_text": "Text", "as_written": "Written, with no guesses"}
 _PER_COLUMN = {"as_numbers": (), "as_text": (), "as_written": (), "gaps": ()}
 
 
@@ -43,7 +42,7 @@ class ImportOptions(QWidget):
         self.missing.setAccessibleName("Also missing")
         self.switches = {field: QCheckBox(title) for field, title in _SWITCHES.items()}
         self.column = Choice("Column")
-        self.kind = Choice("Read it as", [("Automatic", None), *((text, how) for how, text in _KINDS.items())])
+        self.kind = Choice("Read it as", [("Automatic", None), *((text, how) for how, text in COLUMN_READINGS.items())])
         self.row = QSpinBox(minimum=1)
         self.row.setAccessibleName("Row")
         self.is_data = Choice("Take it for", [("Automatic", None), ("Data", True), ("Not data", False)])
@@ -87,7 +86,7 @@ class ImportOptions(QWidget):
 
     def select_column(self, name: str | None) -> None:
         self.column.set_value(name)
-        self.kind.set_value(next((how for how in _KINDS if name in getattr(self.choices, how)), None))
+        self.kind.set_value(next((how for how in COLUMN_READINGS if name in getattr(self.choices, how)), None))
 
     def show_preview(self, preview: Preview) -> None:
         lines = {

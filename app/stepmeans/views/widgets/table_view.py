@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QLocale, QMimeData, QModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QLocale, QMimeData, QModelIndex, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetrics,
@@ -31,6 +31,8 @@ class TableView(FrozenNames):
 
     line_chosen = Signal(int)
     """By a click or the arrow keys."""
+    menu_opening = Signal(QMenu, int, int)
+    """With the line and the column that were clicked. A title is on line -1."""
 
     def __init__(self, name: str, most_lines: int | None = None) -> None:
         super().__init__()
@@ -45,6 +47,8 @@ class TableView(FrozenNames):
         across.setHighlightSections(False)
         across.setSectionsClickable(False)
         across.setMinimumSectionSize(24)
+        across.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        across.customContextMenuRequested.connect(self._open_title_menu)
         down.hide()
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setMinimumSectionSize(8)
@@ -117,11 +121,19 @@ class TableView(FrozenNames):
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        index = self.indexAt(event.pos()) if event.reason() == event.Reason.Mouse else self.currentIndex()
+        self._open_menu(event.globalPos(), index.row(), index.column())
+
+    def _open_title_menu(self, point: QPoint) -> None:
+        self._open_menu(self.titles.mapToGlobal(point), -1, self.titles.logicalIndexAt(point))
+
+    def _open_menu(self, point: QPoint, line: int, place: int) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", self.copy)
         menu.addAction("Copy the whole table", lambda: self.copy(whole=True))
-        menu.popup(event.globalPos())
+        self.menu_opening.emit(menu, line, place)
+        menu.popup(point)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

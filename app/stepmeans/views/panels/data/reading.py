@@ -1,0 +1,102 @@
+"""What the reader set aside or reinterpreted, shown in the Data tab and overruled there with a right click."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QMenu
+
+from stepmeans.analysis.results.result_table import ResultColumn
+from stepmeans.core.arrays import Indices
+from stepmeans.data.import_choices import COLUMN_READINGS, ImportChoices
+from stepmeans.data.table import Column, Table
+from stepmeans.data.words import count, number
+from stepmeans.model.data_columns import Lazy
+from stepmeans.model.document import Document
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.widgets.controls import Banner, button
+from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.text import tip
+
+_MOST_NOTES, _LONGEST_NOTE = 3, 160
+
+
+class Reading(Banner):
+    """The reader's notes, for above the table."""
+
+    def __init__(self, document: Document, opening: Opening, view: TableView) -> None:
+        super().__init__(button("Read differently…", opening.read_again, "link"), role="hint")
+        self._document, self._read_with = document, opening.read_with
+        self._rows: range | Indices = range(0)
+        self._names: list[str | None] = []
+        view.menu_opening.connect(self._extend)
+
+    def marked(self, columns: Sequence[ResultColumn], order: Indices | None) -> list[ResultColumn]:
+        """Return the Data tab's columns with the reader's doings written in, and show its notes."""
+        assert self._document.table
+        table = self._document.table.as_read
+        self._rows = range(table.row_count) if order is None else order
+        self._show_notes(table.notes)
+        # The first two are the row and its cluster, and the file may have columns of the same names.
+        read = dict(zip(table.names, table.columns, strict=True))
+        self._names = [None, None, *(series.title if series.title in read else None for series in columns[2:])]
+        marked = [
+            self._with_meanings(series, read[name]) if name else series
+            for series, name in zip(columns, self._names, strict=True)
+        ]
+        marked[1] = self._with_reasons(columns[1], table)
+        return marked
+
+    def _show_notes(self, notes: Sequence[str]) -> None:
+        shown = [note if len(note) <= _LONGEST_NOTE else f"{note[:_LONGEST_NOTE]}…" for note in notes[:_MOST_NOTES]]
+        more = f" Point here for {count(len(notes) - _MOST_NOTES, 'more note')}." if notes[_MOST_NOTES:] else ""
+        self.say(f"{' '.join(shown)}{more} Right-click a row or a column to overrule." if notes else "")
+        self.setToolTip(tip("\n".join(notes[:30])))
+
+    def _with_reasons(self, series: ResultColumn, table: Table) -> ResultColumn:
+        rows = self._rows
+
+        def shown(line: int) -> Any:
+            return table.not_data.get(int(rows[line])) or series.values[line]
+
+        return replace(series, values=Lazy(range(len(rows)), shown))
+
+    def _with_meanings(self, series: ResultColumn, column: Column) -> ResultColumn:
+        rows, numbers = self._rows, column.numbers
+        if column.set_aside:
+            return replace(series, tip=f"{column.name} starts switched off ({column.set_aside}).")
+        if numbers is None or not len(changed := np.union1d(column.reinterpreted, column.unreadable)):
+            return series
+
+        def shown(line: int) -> Any:
+            row = int(rows[line])
+            if changed[min(int(changed.searchsorted(row)), len(changed) - 1)] != row:
+                return series.values[line]
+            return f"{column.cell(row).strip()} → {number(numbers[row], 12) or 'missing'}"
+
+        about = f"{column.name}: an arrow shows how {count(len(changed), 'cell')} will count."
+        return replace(series, values=Lazy(range(len(rows)), shown), tip=about)
+
+    def _extend(self, menu: QMenu, line: int, place: int) -> None:
+        table = self._document.table and self._document.table.as_read
+        if not table or not (table.path or table.pasted):
+            return
+        choices = table.choices
+
+        def offer(text: str, chosen: ImportChoices, is_so: bool) -> None:
+            action = menu.addAction(text, partial(self._read_with, chosen))
+            action.setCheckable(True)
+            action.setChecked(is_so)
+
+        if line >= 0:
+            row = int(self._rows[line])
+            is_data = row not in table.not_data
+            menu.addSeparator()
+            offer(f"Row {row + 1:,} is data", choices.with_row(row, not is_data), is_data)
+        if place >= 0 and (name := self._names[place]):
+            menu.addSeparator()
+            for how, text in COLUMN_READINGS.items():
+                is_so = name in getattr(choices, how)
+                offer(f"Read the column as {text.lower()}", choices.with_column(name, None if is_so else how), is_so)

@@ -1,0 +1,38 @@
+"""The Data tab shows what the reader did, and a right click overrules it."""
+
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication
+
+from tests.files.read.test_sums import MISREAD
+
+
+def pick(driver, widget, point, text):
+    QApplication.sendEvent(widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point)))
+    menu = QApplication.activePopupWidget()
+    driver.click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.text().startswith(text))).center())
+    driver.settle()
+
+
+def opened(driver):
+    driver.open(MISREAD)
+    tab = driver.workbench.tabs.show_tab("Data")
+    driver.settle()
+    return tab, tab.table
+
+
+def test_a_total_is_named_and_can_be_made_data_and_back(driver):
+    tab, table = opened(driver)
+    assert driver.cells(table)["Cluster"][0] == "totals row" and "Arboria" in tab.reading.message.text()
+    for not_data in [], [0]:
+        pick(driver, table.viewport(), table.visualRect(table.grid.index(0, 0)).center(), "Row 1 is data")
+        assert list(driver.document.table.not_data) == not_data
+
+
+def test_a_column_is_read_as_written_and_back(driver):
+    _, table = opened(driver)
+    assert driver.cells(table)["deaths"][6:] == ["57", "-999 → missing", "nil → 0", "5+ → 5"]
+    for shown in "-999", "-999 → missing":
+        point = QPoint(table.columnViewportPosition(table.grid.columnCount() - 1) + 9, 5)
+        pick(driver, table.titles.viewport(), point, "Read the column as written")
+        assert driver.cells(table)["deaths"][7] == shown
