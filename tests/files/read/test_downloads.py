@@ -12,7 +12,7 @@ from stepmeans.core.errors import Refusal
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.levels import levels_of
 from stepmeans.files.read.errors import Ambiguous
-from stepmeans.files.read.tables import read_table
+from stepmeans.files.read.tables import read_pasted, read_table
 from tests.files.read.conftest import features, lines, notes
 
 RATES = [(age, round(0.0004 * 1.09**age, 6), round(0.0005 * 1.08**age, 6)) for age in range(1, 31)]
@@ -239,3 +239,8 @@ def test_a_zip_that_cannot_fit_is_refused_before_it_is_unpacked(tmp_path, monkey
 @pytest.mark.parametrize("pack", [bz2.compress, lzma.compress])
 def test_other_compressions(read, pack):
     assert features(read(pack(PLAIN.encode())))["first"] == FIRST
+
+
+def test_a_unit_under_the_first_of_several_columns_is_no_row():
+    table = read_pasted('area,Q1,Q2\n,Persons,\nAsh,"1,204","1,210"\nElm,877,880\nFir,731,729\n')
+    assert (table.names, table.row_count) == (["area", "Q1", "Q2"], 3)

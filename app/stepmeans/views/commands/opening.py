@@ -36,6 +36,7 @@ class Opening(QObject):
     lesson_opened = Signal(str)
     sample_opened = Signal(str)
     """With the tab on which its job begins."""
+    was_read_again = Signal()
 
     def __init__(
         self,
@@ -56,6 +57,7 @@ class Opening(QObject):
         actions.on("read-again", self.read_again)
         for sample in SAMPLES:
             actions.menus["samples"].addAction(sample.job, partial(self.open_sample, sample))
+        self.was_read_again.connect(lambda: actions.show_tab("Data"))
         actions.on("paste", self.paste)
 
     def may_discard(self) -> bool:
@@ -100,6 +102,7 @@ class Opening(QObject):
             path, is_seen = project.path, not project.was_changed_elsewhere
             document.open(work, document.naming)
             project.adopt(path, is_saved=False, is_seen=is_seen)
+            self.was_read_again.emit()
             if any(recipe.cluster_names) and work.sources.table.row_count != table.as_read.row_count:
                 self._notices.say("The table now has other rows, so the clusters' names came off.")
 

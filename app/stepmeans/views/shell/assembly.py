@@ -103,7 +103,7 @@ class Workbench:
                 }
             ),
             "Components": partial(ComponentsTab, playback),
-            "Data": partial(DataTab, playback, self.steps, actions),
+            "Data": partial(DataTab, playback, self.steps, actions, self.opening),
             "New data": lambda: Pages(
                 {
                     "Another file": NewRowsPage(document, self.exports, self.opening, self.files),

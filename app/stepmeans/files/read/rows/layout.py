@@ -285,12 +285,8 @@ class _Head:
         if all(map(_is_unit, texts)):
             return self.usual > 1 or texts != ["-"]
         # An open band, such as 5+ or <18, is a value.
-        named = (
-            len(words) == len(self.numeric)
-            and (len(set(words)) > 1 or self.forms[row][0] == "blank")
-            and all(map(_has_letter, words))
-        )
-        return named or (bool(words) and all(map(_is_unit, words)))
+        named = self.forms[row][0] == "blank" or (len(words) == len(self.numeric) and len(set(words)) > 1)
+        return bool(words) and all(map(_has_letter if named else _is_unit, words))
 
     def _has_numbers_for_names(self, row: int, ask: bool) -> bool:
         """Such as years or durations across the top."""

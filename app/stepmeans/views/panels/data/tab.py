@@ -18,6 +18,8 @@ from stepmeans.model.data_columns import by_row, clustered_as, data_columns
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.views.commands.data_steps import StepActions
+from stepmeans.views.commands.opening import Opening
+from stepmeans.views.panels.data.reading import Reading
 from stepmeans.views.panels.data.step_list import StepList
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import Banner, button, column, named, row
@@ -27,7 +29,7 @@ from stepmeans.views.widgets.text import Line
 
 
 class DataTab(Panel):
-    def __init__(self, playback: Playback, steps: StepActions, actions: Actions) -> None:
+    def __init__(self, playback: Playback, steps: StepActions, actions: Actions, opening: Opening) -> None:
         super().__init__(playback.frame_changed, playback.document.columns_changed)
         document = self._document = playback.document
         self._playback = playback
@@ -43,6 +45,7 @@ class DataTab(Panel):
         self.show_all = button("Show all rows", partial(self.show_only, None, ""), "link")
         self.subset = Banner(self.show_all, role="hint")
         self.table = TableView("Data")
+        self.reading = Reading(document, opening, self.table)
         # Qt walks every row to paint the header of a selected block, which is a stall at a million.
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
@@ -50,7 +53,9 @@ class DataTab(Panel):
         copy = button("Copy the table", lambda: self.table.copy(whole=True), "link")
         below = row((self.search, 1), (self.result, 2), copy)
         self.setLayout(
-            column(self.steps, self.subset, (self.table, 1), below, margin=QMargins(12, 8, 12, 8), spacing=6)
+            column(
+                self.steps, self.reading, self.subset, (self.table, 1), below, margin=QMargins(12, 8, 12, 8), spacing=6
+            )
         )
         self.setFocusProxy(self.search)
 
@@ -65,7 +70,8 @@ class DataTab(Panel):
     def refresh(self) -> None:
         if table := self._document.table:
             before = {series.title for series in self.table.grid.columns}
-            self.table.show_columns(data_columns(table, self._playback.frame, self._order))
+            columns = data_columns(table, self._playback.frame, self._order)
+            self.table.show_columns(self.reading.marked(columns, self._order))
             header, titles = self.table.horizontalHeader(), [series.title for series in self.table.grid.columns]
             title, descending = self._sorted or ("", False)
             way = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
