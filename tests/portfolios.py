@@ -3,6 +3,7 @@
 import csv
 
 import numpy as np
+import pandas as pd
 
 from stepmeans.analysis.recipe.parts import Limit, Start
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
@@ -40,6 +41,22 @@ def portfolio(path, seed=0, size=120):
     }
     write_rows(path, list(columns), zip(*columns.values(), strict=True))
     return read_table(path, ImportChoices(missing=("-999",)))
+
+
+def policies(seed=0, size=300):
+    random = np.random.default_rng(seed)
+    age, exposure = random.integers(18, 80, size), random.integers(1, 9, size) / 8
+    columns = {
+        "policy_id": np.arange(1001, 1001 + size),
+        "age": age,
+        "value": random.lognormal(9, 0.6, size).round(2),
+        "power": random.integers(40, 160, size),
+        "sex": random.choice(["F", "M"], size),
+        "zone": random.choice([f"Z{zone}" for zone in range(12)], size),
+        "exposure": exposure,
+        "claims": random.poisson(exposure * 20 / age),
+    }
+    return pd.DataFrame(columns, [f"row {row}" for row in range(size)])
 
 
 def varied_recipe(seed, k=None):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from stepmeans.version import RELEASE
 
 if TYPE_CHECKING:
-    from stepmeans.core.errors import InvalidSetting, Refusal, TooLarge, UnknownColumn
+    from stepmeans.core.errors import Canceled, InvalidSetting, Refusal, TooLarge, UnknownColumn
     from stepmeans.core.lloyd.algorithm import run_lloyd as lloyd
     from stepmeans.core.runtime.progress import Progress
     from stepmeans.library.functions import choose_k, compress, fit, load
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = RELEASE
 __all__ = [
+    "Canceled",
     "InvalidSetting",
     "Progress",
     "Refusal",
@@ -36,7 +37,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    **dict.fromkeys(("InvalidSetting", "Refusal", "TooLarge", "UnknownColumn"), "core.errors"),
+    **dict.fromkeys(("Canceled", "InvalidSetting", "Refusal", "TooLarge", "UnknownColumn"), "core.errors"),
     **dict.fromkeys(("choose_k", "compress", "fit", "load"), "library.functions"),
     "Progress": "core.runtime.progress",
     "Result": "library.results",

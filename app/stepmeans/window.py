@@ -20,6 +20,9 @@ def show(result: "Result | None" = None, *, block: bool | None = None) -> None:
     The call returns when the window is closed, unless Qt's event loop already runs, as in a notebook after
     `%gui qt`. `block` overrules that.
     """
+    if result is not None and not hasattr(type(result), "fit"):
+        raise Refusal("The window shows what stepmeans.fit, compress or load returns. Call one of those first.")
+    work = result.work if result else None
     if not has_display():
         raise Refusal("There is no display for the window. Save the result, and open that on a desktop.")
     from PySide6.QtCore import QEventLoop, QThread
@@ -27,7 +30,6 @@ def show(result: "Result | None" = None, *, block: bool | None = None) -> None:
     from stepmeans.core.runtime.threads import single_blas_thread
     from stepmeans.views.shell.application import make_application, make_window, process_for_a_window
 
-    work = result.work if result else None
     application = make_application()
     if not _open_windows:
         _while_open.enter_context(process_for_a_window(application))

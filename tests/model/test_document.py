@@ -10,21 +10,8 @@ from stepmeans.files.project.project import Work
 from stepmeans.files.project.sources import Sources
 from stepmeans.model import document as document_module
 from stepmeans.model.document import Document
-from stepmeans.model.jobs import Chaser, Job, Jobs
-from tests.driver import PATIENCE_MS
+from stepmeans.model.jobs import Chaser, Job
 from tests.tables import random_table
-
-
-@pytest.fixture
-def jobs(qapp):
-    jobs = Jobs()
-    yield jobs
-    jobs.close()
-
-
-@pytest.fixture
-def wait(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
 
 def drain(jobs, wait):

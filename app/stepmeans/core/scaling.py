@@ -59,7 +59,7 @@ def center_and_spread(values: Floats, weights: Floats | None, scale: Scale) -> t
         return float(values.min()), float(values.max() - values.min())
     if scale == "robust":
         lower, median, upper = quantiles(values, weights, [0.25, 0.5, 0.75])
-        return median, upper - lower
+        return median, 0.0 if upper - lower <= 1e-13 * abs(median) else upper - lower
     return mean(values, weights), standard_deviation(values, weights, population=scale == "zscore-population")
 
 
@@ -67,16 +67,26 @@ def is_constant(values: Floats) -> bool:
     """Return whether the values differ by no more than the rounding of a calculation, as shares that add to 1 do."""
     low, high = float(values.min()), float(values.max())
     span, size = high - low, max(abs(low), abs(high))
-    if span == 0 or (span > 5e-6 * size and size > 1e-8):
+    if span == 0 or (span > 5e-3 * size and size > 1e-6):
         return span == 0
     if (values == np.round(values)).all():
         return False
     if span <= 1e-13 * size:
         return True
-    distinct, typical = np.unique(values), float(np.median(values))
-    if size <= 1e-8 and typical == 0:
+    if size <= 1e-6 and low <= 0 <= high:
         # What is left of a subtraction that should give 0 has only a few binary digits.
-        digits = np.frexp(distinct)[0] * 2**10
-        return bool(np.abs(digits - digits.round()).max() < 1e-9)
-    # Single precision, or a file with six decimals, leaves a few values on either side of a round one.
-    return span <= 5e-6 * size and len(distinct) <= 16 and low < typical < high and typical == float(f"{typical:.2g}")
+        digits = np.frexp(values[values != 0])[0] * 2**20
+        return bool(np.mean(np.abs(digits - digits.round()) < 1e-6) > 0.75)
+    if len(np.unique(values[:1000])) > 16 or len(distinct := np.unique(values)) > 16:
+        return False
+    if span <= 5e-7 * size < 1e31 and all(map(_is_single_precision, distinct.tolist())):
+        return True
+    # A file with six decimals leaves a few values on either side of a round one. So do shares of a whole with fewer.
+    typical = float(np.median(values))
+    is_whole = typical in (1, 100) and len(distinct) <= 7
+    return low < typical < high and (is_whole or (span <= 5e-6 * size and typical == float(f"{typical:.2g}")))
+
+
+def _is_single_precision(value: float) -> bool:
+    """As it is stored, or as it is printed."""
+    return value in (float(single := np.float32(value)), float(str(single)))

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.import_choices import ImportChoices
-from stepmeans.data.settings.forms import each
+from stepmeans.data.settings.forms import each, read_path
 from stepmeans.data.settings.setting import Columns, Form, read_settings, settings_of, values_of
 from stepmeans.data.table import Table
 from stepmeans.data.value import Value
@@ -48,7 +48,7 @@ class Input(Value, frozen=True, omit_defaults=True):
             if (form := forms.get(keyword := name.replace("-", "_"))) is None:
                 raise InvalidSetting(f"“{name}” is not a way to read a file. Write it as {path}::sheet=NAME.")
             values[keyword] = [*values.get(keyword, ()), value] if form.repeatable else value if form.metavar else True
-        return cls.at(Path(path), structs.replace(ImportChoices(), **read_settings(ImportChoices, values)))
+        return cls.at(read_path(path), structs.replace(ImportChoices(), **read_settings(ImportChoices, values)))
 
     @property
     def text(self) -> str:

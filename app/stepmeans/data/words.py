@@ -13,11 +13,6 @@ def cluster_title(cluster: int, names: Sequence[str]) -> str:
     return f"{cluster + 1} {names[cluster] if cluster < len(names) else ''}".strip()
 
 
-def fixed(value: float, places: int) -> str:
-    """NaN is blank."""
-    return "" if math.isnan(value) else f"{value:z.{places}f}"
-
-
 def number(value: float, digits: int = 4) -> str:
     """At least `digits` significant digits and every whole digit, with no trailing zeros. NaN is blank."""
     if not math.isfinite(value):

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from stepmeans.core.errors import InvalidSetting, Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.runtime.threads import single_blas_thread
 from stepmeans.data.keys import key_of, match_rows
+from stepmeans.data.settings.forms import read_path
 from stepmeans.data.settings.setting import read_settings
 from stepmeans.data.tariff.grouping import grouping_of, source_of
 from stepmeans.files.project.project import Work, read_project
@@ -99,7 +99,7 @@ def choose_k(data: Data, *, progress: Progress = QUIET, **settings: Any) -> Scor
 
 def load(path: str | os.PathLike[str], data: "Data | None" = None) -> Result:
     """Return a saved project, on its data. Give `data` if that has moved or was a DataFrame; `apply` needs none."""
-    return SavedResult(read_project(Path(path)), data)
+    return SavedResult(read_project(read_path(path)), data)
 
 
 def _require_k(given: dict[str, Any], remedy: str) -> None:
@@ -110,7 +110,7 @@ def _require_k(given: dict[str, Any], remedy: str) -> None:
 def _checked_study(data: Data, given: dict[str, Any], progress: Progress, points: bool) -> Study:
     """A file that cannot be written is refused before the long work."""
     if not hasattr(given.get("rows_from"), "iloc"):
-        check_outputs(outputs_of(given, points), [Path(data)] if is_path(data) else [])
+        check_outputs(outputs_of(given, points), [read_path(data)] if is_path(data) else [])
     study = open_study(data, given, progress, points)
     check_outputs(outputs_of(given, points), study.sources.paths(study.recipe), study.sources.table.row_count)
     return study

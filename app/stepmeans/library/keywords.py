@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
+
 from stepmeans.analysis.recipe.recipe import GROUPS, Feature, ModelPointSettings, Recipe
 from stepmeans.analysis.results.choosing_k import check_range
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import similar_name
-from stepmeans.data.settings.forms import ColumnName, ColumnNames, Switch, Text, Whole
+from stepmeans.data.settings.forms import ColumnName, ColumnNames, FileName, Switch, Text, Whole
 from stepmeans.data.settings.setting import Columns, Form, Setting, settings_of
 from stepmeans.data.value import Value
-from stepmeans.library.outputs import Documents, FileName, LabelOutput, PointOutput
+from stepmeans.library.outputs import Documents, LabelOutput, PointOutput
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,7 +39,7 @@ class _Span(Form):
 
     def read(self, given: Any, table: Columns | None) -> tuple[int, ...]:
         text = "-".join(map(str, given)) if isinstance(given, tuple) and len(given) == 2 else given
-        if isinstance(text, range | list):
+        if isinstance(text, range | list | np.ndarray):
             return tuple(sorted({Whole(1).read(k, None) for k in text[:10_000]}))
         if not (found := re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:-|–|:|\.\.|to)\s*(\d{1,9})\s*)?", str(text))):
             raise InvalidSetting(f"{given} is not a range of k. Write it from low to high, such as 2-10.")
@@ -80,15 +82,15 @@ def _study(without: Iterable[str] = ()) -> list[Setting]:
 
 _READING = _under("Reading the table", settings_of(ImportChoices))
 _LABELS, _DOCUMENTS = (_under("Output", settings_of(owner)) for owner in (LabelOutput, Documents))
-_JOINS_AND_KEY = [setting for setting in _study() if setting.field in ("joins", "key")]
+_POINTS = [*_under("Output", settings_of(PointOutput)), *(s for s in _DOCUMENTS if s.field != "lookup_out")]
+_JOINS, _KEY = ([setting for setting in _study() if setting.field == field] for field in ("joins", "key"))
 
 SETTINGS: Mapping[str, list[Setting]] = {
     "fit": [*_study(), *_under("Reading the clusters", settings_of(Questions)), *_LABELS, *_DOCUMENTS, *_READING],
     "compress": [
         *_under("Model points", settings_of(ModelPointSettings)),
         *(setting for setting in _study() if setting.panel != GROUPS),
-        *_under("Output", settings_of(PointOutput)),
-        *(setting for setting in _DOCUMENTS if setting.field != "lookup_out"),
+        *_POINTS,
         *_READING,
     ],
     "choose_k": [
@@ -96,17 +98,28 @@ SETTINGS: Mapping[str, list[Setting]] = {
         *_study(without=("k", "centroids", "assignment", "restart", "name", "measure", "compare", "purpose", "author")),
         *_READING,
     ],
-    "apply": [*_JOINS_AND_KEY, *_LABELS, *_READING],
+    "apply": [*_JOINS, *_KEY, *_LABELS, *_READING],
 }
+EXPORT_SETTINGS = {False: [*_KEY, *_LABELS, *_DOCUMENTS], True: [*_KEY, *_POINTS]}
+"""By whether the result has model points."""
 
 
-def by_option(function: str, given: Mapping[str, Any]) -> dict[str, Any]:
+def by_option(function: str, given: Mapping[str, Any], settings: Iterable[Setting] = ()) -> dict[str, Any]:
     """Return the keywords that were given, each under its option's own name. Refuse any that the function lacks."""
-    known = {keyword: setting.keyword for setting in SETTINGS[function] for keyword in setting.keywords}
-    for keyword in given.keys() - known.keys():
-        close = similar_name(keyword, known)
-        raise InvalidSetting(f"{function} has no setting “{keyword}”." + (f" Did you mean “{close}”?" if close else ""))
-    return {known[keyword]: value for keyword, value in given.items() if value is not None}
+    known = {keyword: setting for setting in settings or SETTINGS[function] for keyword in setting.keywords}
+    found: dict[str, Any] = {}
+    for keyword, value in given.items():
+        if (setting := known.get(keyword)) is None:
+            hint = f" Did you mean “{close}”?" if (close := similar_name(keyword, known)) else ""
+            raise InvalidSetting(f"{function} has no setting “{keyword}”.{hint}")
+        if value is None:
+            continue
+        if setting.keyword in found:
+            raise InvalidSetting(f"Give only one of {' and '.join(setting.keywords)}: they are the same setting.")
+        if getattr(value, "ndim", 0) == 1 and not (setting.form.repeatable or setting.field == "ks"):
+            raise InvalidSetting(f"{keyword} takes no array. Put the values in a column of the data, and name that.")
+        found[setting.keyword] = value
+    return found
 
 
 def help_of(setting: Setting) -> str:

@@ -8,8 +8,8 @@ from stepmeans.analysis.fit.labeling import Labeling
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.inputs import Input
-from stepmeans.data.settings.forms import Switch, Text, Word, each
-from stepmeans.data.settings.setting import Columns, Form, Setting
+from stepmeans.data.settings.forms import FileName, Switch, Text, Word
+from stepmeans.data.settings.setting import Columns, Setting
 from stepmeans.data.value import Value
 from stepmeans.files.export.centroids import export_centroids, export_loadings
 from stepmeans.files.export.labels import export_labels
@@ -21,20 +21,6 @@ from stepmeans.files.write.tables import check_table_target
 
 OnMain = Callable[[Callable[[], Any]], Any]
 """Makes a call on the thread that may draw, and returns its result."""
-
-
-class FileName(Form):
-    metavar = "FILE"
-
-    def read(self, given: Any, table: Columns | None) -> Any:
-        return Path(given)
-
-
-class _FileNames(FileName):
-    repeatable = True
-
-    def read(self, given: Any, table: Columns | None) -> tuple[Path, ...]:
-        return tuple(map(Path, each(given)))
 
 
 class _OtherTable(FileName):
@@ -49,6 +35,11 @@ class Output(Value, frozen=True):
     @property
     def paths(self) -> list[Path]:
         raise NotImplementedError
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that it reads, besides those of the work."""
+        return []
 
     def check(self, rows: int) -> None:
         """Refuse what can be refused before any long work. The table has this many rows."""
@@ -104,13 +95,16 @@ class PointOutput(Output, frozen=True):
     def paths(self) -> list[Path]:
         return [path for path in (self.out, self.map) if path]
 
+    @property
+    def inputs(self) -> list[Path]:
+        return [Path(self.rows_from.path)] if self.rows_from and self.rows_from.path else []
+
     def check(self, rows: int) -> None:
         if (self.rows_from or self.scale_into) and not self.out:
             option = "--rows-from" if self.rows_from else "--scale-into"
             raise Refusal(f"{option} shapes the file of model points. Add --out FILE.")
-        source = [Path(self.rows_from.path)] if self.rows_from and self.rows_from.path else []
         for path in self.paths:
-            check_table_target(path, source, rows if path == self.map else 0)
+            check_table_target(path, rows=rows if path == self.map else 0)
 
     def write(self, work: Work, progress: Progress, on_main: OnMain | None) -> list[str]:
         from stepmeans.analysis.model_points.saved import model_points
@@ -135,7 +129,9 @@ class Documents(Output, frozen=True):
     save: Annotated[Path | None, Setting("Project", "Save the project, as *.stepmeans.", FileName())] = None
     reports: Annotated[
         tuple[Path, ...],
-        Setting("Report", "Write a report (.html, .pdf) or audit workbook (.xlsx).", _FileNames(), "--report"),
+        Setting(
+            "Report", "Write a report (.html, .pdf) or audit workbook (.xlsx).", FileName(repeatable=True), "--report"
+        ),
     ] = ()
     sql: Annotated[Path | None, Setting("SQL", "Write an SQL expression for a row's cluster.", FileName())] = None
     sql_dialect: Annotated[str, Setting("Dialect", f"{', '.join(DIALECT_NAMES)}.", Word.titled(DIALECT_NAMES))] = (
@@ -183,7 +179,7 @@ def check_outputs(outputs: Sequence[Output], inputs: Sequence[Path], rows: int =
     paths = [path for output in outputs for path in output.paths]
     if len({path.resolve() for path in paths}) < len(paths):
         raise CannotWrite("Two of the outputs would be the same file. Give each its own name.")
-    with writing_together(inputs):
+    with writing_together([*inputs, *(path for output in outputs for path in output.inputs)]):
         for output in outputs:
             output.check(rows)
 

@@ -27,9 +27,11 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.runtime.threads import single_blas_thread
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.inputs import Input
+from stepmeans.data.settings.forms import Whole, read_path
 from stepmeans.data.settings.setting import read_settings
 from stepmeans.data.status import LABELED
 from stepmeans.data.table import Table
+from stepmeans.data.tariff.grouping import source_of
 from stepmeans.files.export.json_text import json_pieces
 from stepmeans.files.export.lookup import lookup_columns
 from stepmeans.files.project.file_format import Project
@@ -37,7 +39,7 @@ from stepmeans.files.project.project import DataChanged, DataMissing, Work, open
 from stepmeans.files.project.reusing import Relocation, apply_to
 from stepmeans.files.project.sources import Sources
 from stepmeans.files.write.atomic import writing_together
-from stepmeans.library.keywords import Questions, by_option, documented
+from stepmeans.library.keywords import EXPORT_SETTINGS, Questions, by_option, documented
 from stepmeans.library.outputs import Documents, LabelOutput, Output, PointOutput, check_outputs, write_outputs
 from stepmeans.library.study import Data, Given, is_path, read_data, with_frames_held
 from stepmeans.library.summaries import Summary, applied_summary, fit_summary, points_summary
@@ -134,6 +136,10 @@ class Result(Labeled):
 
     def __init__(self, work: Work, index: "pd.Index | None" = None) -> None:
         self.work, self._index = work, index
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The printed tables hold functions, which cannot be pickled. They are made again when asked for."""
+        return {name: value for name, value in vars(self).items() if name != "printed"}
 
     @property
     def fit(self) -> Fit:
@@ -243,7 +249,8 @@ class Result(Labeled):
 
     def explain(self, row: int) -> "pd.DataFrame":
         """Return each feature's part of a row's squared distances. Rows count from 1, as in the window."""
-        return contribution_table(self.fit, explain(self.fit, self.fit.clustered_row(row - 1))).frame()
+        place = self.fit.clustered_row(Whole(1, offset=1).read(row, None))
+        return contribution_table(self.fit, explain(self.fit, place)).frame()
 
     @cached_property
     def assessment(self) -> "Assessment":
@@ -288,9 +295,10 @@ class Result(Labeled):
     @single_blas_thread
     def export(self, **files: Any) -> list[str]:
         """Write files as the options of the command do, such as out="labels.csv" or report="a.pdf". Return notes."""
-        given = by_option("compress" if self.recipe.model_points else "fit", files)
-        given = with_frames_held(given, self.work.sources, QUIET)
-        return write_outputs(self.work, outputs_of(given, points=self.recipe.model_points is not None), QUIET)
+        work, points = self.work, self.recipe.model_points is not None
+        given = with_frames_held(by_option("export", files, EXPORT_SETTINGS[points]), work.sources, QUIET)
+        recipe = work.recipe.but(**read_settings(Recipe, given, source_of(self.fit.table)))
+        return write_outputs(work.under(recipe), outputs_of(given, points), QUIET)
 
     @documented
     @single_blas_thread
@@ -298,7 +306,7 @@ class Result(Labeled):
         """Return the clusters of new rows. Nothing is refitted."""
         given = by_option("apply", settings)
         output, (fitted, others, protected) = LabelOutput(**read_settings(LabelOutput, given)), self._origin()
-        check_outputs([output], protected := [*protected, *([Path(data)] if is_path(data) else [])])
+        check_outputs([output], protected := [*protected, *([read_path(data)] if is_path(data) else [])])
         rule = self._rule(data, progress)
         sources = Sources(
             read_data(data, ImportChoices(**read_settings(ImportChoices, given)), fitted, rule.sources, progress)
@@ -362,7 +370,7 @@ class SavedResult(Result):
             return Summary(f"A saved fit of {self._project.data.name}. {refusal}", {"objective": self.objective})
 
     def _rule(self, data: Data, progress: Progress) -> Rule:
-        return project_rule(self._project, progress, Path(data) if is_path(data) else None)
+        return project_rule(self._project, progress, read_path(data) if is_path(data) else None)
 
     def _origin(self) -> tuple[Input, tuple[Input, ...], list[Path]]:
         project = self._project
@@ -374,7 +382,7 @@ class SavedResult(Result):
 
     def _table(self, data: Any) -> Path | Table | None:
         if data is None or is_path(data):
-            return data and Path(data)
+            return data and read_path(data)
         return read_data(data, self._project.data.choices, None, {}, QUIET)
 
 

@@ -29,7 +29,7 @@ from stepmeans.data.formulas.parsing import written_name
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.inputs import Input
 from stepmeans.data.names import folded
-from stepmeans.data.settings.forms import ColumnNames, each
+from stepmeans.data.settings.forms import ColumnNames, each, read_path
 from stepmeans.data.settings.setting import read_settings, settings_of
 from stepmeans.data.steps.formula import Formula
 from stepmeans.data.table import Table
@@ -113,13 +113,10 @@ def read_data(
 ) -> Table:
     """Return a file or a DataFrame as a Table. It is read as the `fitted` table was, which had the `needed` columns."""
     if is_path(data):
-        return (
-            read_like(Path(data), fitted, needed, choices, progress)
-            if fitted
-            else read_table(Path(data), choices, progress)
-        )
+        path = read_path(data)
+        return read_like(path, fitted, needed, choices, progress) if fitted else read_table(path, choices, progress)
     if not hasattr(data, "columns") or not hasattr(data, "iloc"):
-        raise InvalidSetting(f"The data must be a pandas DataFrame or the path of a file, not a {type(data).__name__}.")
+        raise InvalidSetting(f"The data must be a pandas DataFrame or a path, not of the type {type(data).__name__}.")
     from stepmeans.files.read.frames import read_frame
 
     if fitted:
@@ -145,11 +142,11 @@ def with_frames_held(given: Given, sources: Sources, progress: Progress) -> dict
 
 def open_study(data: Data, given: dict[str, Any], progress: Progress, points: bool = False) -> Study:
     """Return what the settings mean for this data. They overrule those of a `recipe`."""
-    project = read_project(Path(given["recipe"])) if "recipe" in given else None
+    project = read_project(read_path(given["recipe"])) if "recipe" in given else None
     needed = project.analysis.fit.sources if project and project.analysis.fit else {}
     choices = ImportChoices(**read_settings(ImportChoices, given))
     sources = Sources(read_data(data, choices, project.data if project else None, needed, progress))
-    sources.protected |= {Path(given[name]) for name in ("recipe", "centroids") if is_path(given.get(name))}
+    sources.protected |= {read_path(given[name]) for name in ("recipe", "centroids") if is_path(given.get(name))}
     given |= with_frames_held(given, sources, progress)
     step_keywords = {setting.keyword for setting in settings_of(Recipe) if setting.panel == STEPS}
     steps = read_settings(Recipe, {name: given[name] for name in step_keywords & given.keys()}, sources.table)
@@ -224,9 +221,12 @@ def _with_settings(recipe: Recipe, table: Table, given: Given, points: bool, pro
     recipe = _with_features(edit(recipe, **changes), table, given)
     if "centroids" in given:
         source = given["centroids"]
-        source = (
-            Path(source) if is_path(source) else read_data(source, ImportChoices(keep_totals=True), None, {}, progress)
-        )
+        if isinstance(source, Mapping):
+            import pandas as pd
+
+            source = pd.DataFrame(source)
+        choices = ImportChoices(keep_totals=True)
+        source = read_path(source) if is_path(source) else read_data(source, choices, None, {}, progress)
         start = Start("centroids", read_centroids(source, table, recipe))
         recipe = edit(recipe, start=start, cluster_names=recipe.cluster_names)
         if changes.get("k", recipe.k) != recipe.k:
@@ -255,5 +255,6 @@ def _with_features(recipe: Recipe, table: Table, given: Given) -> Recipe:
             if not (is_wanted or recipe.feature(name).enabled):
                 raise InvalidSetting(f"{setting.option} names “{name}”, which is not a feature. Add it to --features.")
             recipe = recipe.with_feature(name, enabled=True, **{setting.field: setting.read(value, table, name)})
-    require_features(table, recipe, "--separator, --decimal or --features")
+    if not is_chosen:
+        require_features(table, recipe, "--separator, --decimal or --features")
     return recipe

@@ -24,7 +24,7 @@ from stepmeans.model.jobs import Job, Jobs
 
 REST_MS = 250
 """How long a slider must rest before the fit follows."""
-_CANCELED = "Clustering was canceled."
+_CANCELED = Refusal("Clustering was canceled.")
 _State = tuple[Recipe, Naming | None]
 
 
@@ -60,8 +60,7 @@ class Document(QObject):
 
         None until the first Fit, which takes the Recipe's names by number.
         """
-        self.problem = ""
-        """Why the Recipe has no Fit."""
+        self._refusal: Refusal | None = None
         self.selected: int | None = None
         """A row of the Table."""
         self.baseline: Fit | None = None
@@ -71,7 +70,7 @@ class Document(QObject):
         """Findings to show beside each cluster of this Fit, by heading."""
         self._opened_with: Fit | None = None
         self._waiting: list[Callable[[Fit], object]] = []
-        self._fitting = Job(jobs, "Clustering", lambda: self._refused(Refusal(_CANCELED)))
+        self._fitting = Job(jobs, "Clustering", lambda: self._refused(_CANCELED))
         self._pinning = Job(jobs, "Clustering with equal multipliers")
         self.baseline_changed.connect(self._pinning.cancel)
         self._stepping = Job(jobs, "Running the data steps")
@@ -92,8 +91,13 @@ class Document(QObject):
         return bool(self._waiting)
 
     @property
+    def problem(self) -> str:
+        """Why the Recipe has no Fit."""
+        return str(self._refusal or "")
+
+    @property
     def was_canceled(self) -> bool:
-        return self.problem == _CANCELED
+        return self._refusal is _CANCELED
 
     def work(self, fit: Fit | None) -> Work:
         """Return what is open, for a job to save or export."""
@@ -207,7 +211,7 @@ class Document(QObject):
             self._fitting.publish(progress, partial(self._show_table, sources.after(recipe.steps, progress)))
             return fit_recipe(sources, recipe, progress, previous)
 
-        self.problem = ""
+        self._refusal = None
         self._fitting.start(work, self._fitted, self._refused)
         self.state_changed.emit()
 
@@ -220,7 +224,7 @@ class Document(QObject):
         self.recipe = recipe
         ready = next((f for f in (self.fit, self._opened_with) if f and f.recipe.essentials() == essentials), None)
         if ready or not same_job:
-            self.problem = ""
+            self._refusal = None
             self._fitting.cancel()
             self.rest.stop()
         if self.sources and (table := ready.table if ready else self.sources.ready(recipe.steps)):
@@ -264,7 +268,7 @@ class Document(QObject):
         self._serve_waiting()
 
     def _refused(self, refusal: Refusal) -> None:
-        self.problem = str(refusal)
+        self._refusal = refusal
         self._drop_for_problem()
         self.state_changed.emit()
 

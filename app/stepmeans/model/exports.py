@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -47,7 +46,7 @@ class Exports(QObject):
 
         def start(fit: Fit) -> None:
             self._waiting.remove(path)
-            work = self._document.work(replace(fit, recipe=fit.recipe.but(key=key)) if key else fit)
+            work = self._document.work(fit).under(fit.recipe.but(key=key or fit.recipe.key))
             on_main = partial(_on_main, self._jobs[path.resolve()])
             self.write(path, what, lambda progress: write_outputs(work, [output], progress, partial(on_main, progress)))
 

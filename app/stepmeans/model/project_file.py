@@ -1,6 +1,5 @@
 """Which project file the Document belongs to, whether it has unsaved changes, and saving it. Main thread only."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +30,9 @@ class ProjectFile(QObject):
         self.path: Path | None = None
         self.is_lesson = False
         """A lesson asks for changes, and nobody wants to be asked to save those."""
-        self.job = Job(document.jobs, "Saving")
+        self._paths: list[Path] = []
+        """The file that is being saved, and any that wait for their turn."""
+        self.job = Job(document.jobs, "Saving", self._paths.clear)
         self._saved: object = None
         self._seen: tuple[Path, object] | None = None
         """The project's file as this window last saw it."""
@@ -61,7 +62,14 @@ class ProjectFile(QObject):
         self._seen = (path, file_stamp(path)) if path and is_seen else None
         self.changed.emit()
 
-    def write(self, path: Path, ended: Callable[[], object] = lambda: None) -> None:
+    def write(self, path: Path) -> None:
+        """A running save to the same path is outdated by this one. One to another path is finished first."""
+        waits = self.job.is_running and self._paths != [path]
+        self._paths[:] = [*self._paths, path] if waits else [path]
+        if not waits:
+            self._start(path)
+
+    def _start(self, path: Path) -> None:
         document = self._document
         work = document.work(document.fit if document.is_current else None)
         recipe, naming, is_hopeless = document.recipe, document.naming, bool(document.problem)
@@ -78,13 +86,15 @@ class ProjectFile(QObject):
                 self._seen = path, file_stamp(path)
             return saved
 
+        def ended() -> None:
+            del self._paths[0]
+            if self._paths:
+                self._start(self._paths[0])
+
         def done(saved: Work) -> None:
             if document.sources is work.sources:
-                self.path, self._saved, self.is_lesson = (
-                    path,
-                    _state(saved, saved.recipe if saved.fit else recipe),
-                    False,
-                )
+                self.path, self.is_lesson = path, False
+                self._saved = _state(saved, saved.recipe if saved.fit else recipe)
                 self.changed.emit()
             self.used.emit(path)
             self._notices.say(f"Saved {path.name}{'' if saved.fit else ', with settings that have no fit yet'}.")

@@ -42,7 +42,7 @@ class DistributionPlot(Plot):
             sketch.line([median, median], [level - 0.1, level + 0.1], ink.text, 2)
         name_ticks(self, "left", np.arange(len(titles)) + 0.5, titles)
         self.axis("bottom").setTicks([_log_ticks(edges)] if distribution.log else None)
-        self.set_titles(distribution.name + " (log scale)" * distribution.log, "")
+        self.set_titles(f"{distribution.name} (log scale)" if distribution.log else distribution.name, "")
         self.plotItem.setXRange(edges[0], edges[-1], padding=0.02)
         self.plotItem.setYRange(0, len(titles) + 0.05, padding=0)
 

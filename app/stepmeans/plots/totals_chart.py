@@ -70,7 +70,7 @@ class TotalsChart(Plot):
     def _draw_errors(self, tolerance: float) -> tuple[float, float]:
         ink = self.ink
         near_zero = any(line.near_zero for line in self._lines)
-        self.set_titles("* Near zero: the error is a share of the gross" * near_zero, "Error")
+        self.set_titles("* Near zero: the error is a share of the gross" if near_zero else "", "Error")
         self.axis("bottom").showLabel(near_zero)
         tint = QColor(ink.tint)
         tint.setAlpha(150)
@@ -102,7 +102,9 @@ class TotalsChart(Plot):
     def _label_places(self) -> None:
         """Shorten the names to their room. Where that leaves too little, use two rows, and then name only some."""
         metrics = QFontMetrics(self.axis("bottom").style["tickFont"])
-        names = [line.name + " *" * (line.near_zero and self._tolerance is not None) for line in self._lines]
+        names = [
+            f"{line.name} *" if line.near_zero and self._tolerance is not None else line.name for line in self._lines
+        ]
         room = max(1.0, self.plotItem.vb.width() / (max(len(names), _LEAST_PLACES) + 0.2))
         needed = min(max(map(metrics.horizontalAdvance, names), default=0), 8 * metrics.averageCharWidth())
         rows = 1 if needed + 8 <= room else 2

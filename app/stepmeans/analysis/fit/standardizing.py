@@ -44,7 +44,7 @@ def learn_number(
     if not len(own):
         return fitted, notes
     low, high = float(own.min()), float(own.max())
-    if scaling.is_constant(own):
+    if scaling.is_constant(own) or (feature.log and scaling.is_constant(known)):
         but = "" if low == high else " but for rounding"
         notes.append(f"“{feature.name}” is the same in every row{but}, so it adds nothing to any distance.")
         as_it_stands = scale == "none" and low == high and abs(low) < LARGEST_Z

@@ -96,7 +96,9 @@ class Checker:
             self._progress.check()
             role = roles.get(quantity.column, "independent")
             total = add_up(self._points, quantity.name, role, quantity.values, self._left_out)
-            if role != "calibrated" and self._is_implied(total, quantity.values[self._sample]):
+            # Each segment keeps its row count by construction.
+            is_segment = folded(quantity.column) in map(folded, self._points.settings.segments) and not total.miss
+            if role != "calibrated" and (is_segment or self._is_implied(total, quantity.values[self._sample])):
                 total = replace(total, role="implied")
             is_level = quantity.name.startswith(f"{quantity.column}: ")
             lines.append(replace(total, mix_of=quantity.column) if is_level else total)
@@ -149,7 +151,8 @@ def _errors(table: Table, names: Iterable[str], counted: Mask) -> tuple[str, ...
         if column.text is not None and len(
             missing := np.flatnonzero(counted & (column.missing() | (column.kind == "text")))
         ):
-            rows = missing[arrow.matches(arrow.take(column.cells, missing), _ERROR_CELL)]
+            pattern = _ERROR_CELL if column.kind == "text" else rf"{_ERROR_CELL}|^\s*-?nan\s*$"
+            rows = missing[arrow.matches(arrow.take(column.cells, missing), pattern)]
             rows = np.union1d(rows, column.unreadable[counted[column.unreadable]])
             if len(rows):
                 first = f"“{column.cell(int(rows[0]))[:40]}” in row {rows[0] + 1:,}"

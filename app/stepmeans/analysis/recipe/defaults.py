@@ -20,7 +20,7 @@ from stepmeans.data.words import quoted
 class Unsuited(StrEnum):
     """Why a column of true amounts starts off. Unlike a code, it is still profiled and totaled."""
 
-    MOSTLY_BLANK = "mostly blank: with it, most rows would be left out"
+    MOSTLY_BLANK = "too often blank: with it, most rows would be left out"
     OUTCOME = "outcome: it judges the clusters"
     BY_CLAIMS = "groups start from their credible experience alone"
 

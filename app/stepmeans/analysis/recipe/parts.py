@@ -134,8 +134,9 @@ class ClusterNamesForm(Form):
     repeatable = True
 
     def read(self, given: Any, table: Columns | None) -> tuple[str, ...]:
-        if isinstance(given, tuple | list) and not any("=" in str(name) for name in given) and len(given) > 1:
-            return tuple(map(str, given))
+        is_list = isinstance(given, tuple | list) and len(given) > 1 and all(isinstance(name, str) for name in given)
+        if is_list and not any(name.partition("=")[0].strip().isdecimal() for name in given if "=" in name):
+            return tuple(given)
         names = {}
         for cluster, name in pairs(given, "N=TEXT, such as 1=Urban"):
             if not str(cluster).isdecimal() or not 1 <= int(cluster) <= MAX_K:

@@ -74,6 +74,8 @@ def prepare(
     values: Floats, row_weights: Floats | None = None, tie_tolerance: float = 0.0, progress: Progress = QUIET
 ) -> Points:
     values = as_floats(values)
+    if values.ndim != 2:
+        raise Refusal("The points must be an array with a line for each row and a column for each feature.")
     n, p = values.shape
     if n == 0 or p == 0:
         raise Refusal("There are no values to cluster.")

@@ -4,9 +4,11 @@ import csv
 import io
 import math
 import operator
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from stepmeans.core.errors import InvalidSetting
@@ -19,6 +21,13 @@ def read_float(given: Any) -> float:
         return float(given) + 0.0
     except (TypeError, ValueError):
         raise InvalidSetting(f"“{given}” is not a number. Write it with a decimal point, such as 1.5.") from None
+
+
+def read_path(given: Any) -> Path:
+    """A ~ stands for the home folder, since no shell has seen a path from Python, or the one in KEY=FILE."""
+    if not isinstance(given, str | os.PathLike):
+        raise InvalidSetting(f"The path of a file is needed, not a value of the type {type(given).__name__}.")
+    return Path(os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises on a name such as ~$book.xlsx)
 
 
 def exact(value: float) -> str:
@@ -127,6 +136,15 @@ class Word(Form):
 @dataclass
 class Text(Form):
     metavar: str | None = "TEXT"
+
+
+@dataclass
+class FileName(Form):
+    metavar: str | None = "FILE"
+    repeatable: bool = False
+
+    def read(self, given: Any, table: Columns | None) -> Any:
+        return tuple(map(read_path, each(given))) if self.repeatable else read_path(given)
 
 
 @dataclass

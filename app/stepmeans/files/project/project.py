@@ -42,6 +42,10 @@ class Work:
     def of(cls, fit: Fit, baseline: Fit | None = None) -> "Work":
         return cls(Sources(fit.table.as_read), fit.recipe, fit, baseline)
 
+    def under(self, recipe: Recipe) -> "Work":
+        """Return the same clusters under a Recipe that differs only in what changes none, such as the key."""
+        return replace(self, recipe=recipe, fit=self.fit and replace(self.fit, recipe=recipe))
+
 
 class DataMissing(Refusal):
     def __init__(self, project: Project) -> None:

@@ -62,6 +62,8 @@ class Relocation:
     def _found(self, file: Input) -> Input | None:
         if not (file.path and self._new.path) or (self.same_data and str(self._new.path) == self._old):
             return file if self.same_data else None
+        if file.path == self._old:  # Another sheet of the same workbook.
+            return file.but(name=self._new.path.name, path=str(self._new.path))
         old, folder, old_folder = Path(file.path), self._new.path.parent, Path(self._old or "").parent
         # Scenarios are often files of one name in folders below the data.
         below = [folder / old.relative_to(old_folder)] if old.is_relative_to(old_folder) else []

@@ -37,7 +37,7 @@ class Sources:
         self.table = table
         self.protected: set[Path] = set()
         """Further files that the work came from, such as a project and its data."""
-        self._saved = {file.path: file for file in saved}
+        self._saved = tuple(saved)
         self._others: dict[Input, tuple[object, Table]] = {}
         self._latest: dict[tuple[Step, ...], Table] = {}
 
@@ -65,8 +65,7 @@ class Sources:
         if file.path is None:
             raise Refusal(f"{file.name} was a DataFrame, which a project does not hold. Give that table again.")
         path, choices = Path(file.path), file.choices
-        saved = self._saved.get(file.path)
-        if saved and _agree(file, saved) and sha256_of(path, progress) == saved.sha256:
+        if (saved := self._as_saved(file)) and sha256_of(path, progress) == saved.sha256:
             choices = saved.choices
         try:
             self._others[file] = stamp, (table := read_beside(path, choices, self.table, progress))
@@ -87,12 +86,17 @@ class Sources:
     def as_read(self, recipe: Recipe) -> tuple[Input, ...]:
         """Return the Recipe's other files with their hashes and settled choices, as far as they have been read."""
         known = {file: Input.of(table) for file, (_, table) in list(self._others.items())}
-        return tuple(filter(None, (known.get(file) or self._saved.get(file.path) for file in recipe.files)))
+        return tuple(filter(None, (known.get(file) or self._as_saved(file) for file in recipe.files)))
 
     def paths(self, recipe: Recipe) -> list[Path]:
         """Return every input. None of them is ever overwritten."""
         others = (Path(file.path) for file in (*recipe.files, *list(self._others)) if file.path)
         return [*filter(None, [self.table.path]), *others, *self.protected]
+
+    def _as_saved(self, file: Input) -> Input | None:
+        """None where it is unclear which is meant, as among several sheets of one workbook."""
+        found = {saved for saved in self._saved if saved.path == file.path and _agree(file, saved)}
+        return found.pop() if len(found) == 1 else None
 
 
 def file_stamp(path: Path) -> tuple[int, int] | None:

@@ -36,6 +36,8 @@ class Saving:
     def may_discard(self) -> bool:
         """Ask about unsaved work, and return whether it may now be replaced."""
         project, table = self._project, self._document.table
+        if project.job.is_running and not self._saved_in_time():
+            return False
         if not project.is_modified or project.is_lesson:
             return True
         headline = (
@@ -54,7 +56,7 @@ class Saving:
             choosing.exec()
         if paths:
             project.write(paths[0])
-            self._wait("Saving the project…", lambda: not project.job.is_running)
+            self._saved_in_time()
             project.job.cancel()
         return not project.is_modified
 
@@ -70,6 +72,11 @@ class Saving:
             if answer != ABANDON and (not answer or exports.written < written + len(unfinished)):
                 return False
         return self.may_discard()
+
+    def _saved_in_time(self) -> bool:
+        """Wait for the running save, and return False if the user would not."""
+        self._wait("Saving the project…", lambda: not self._project.job.is_running)
+        return not self._project.job.is_running
 
     def _find_place(self, chosen: Callable[[Path], object]) -> QFileDialog | None:
         """The project's own file, unless that would replace someone else's save unasked."""
