@@ -83,7 +83,7 @@ def test_scores_are_saved_and_reach_the_reopened_projects_report(document, notic
     document.open(open_project(read_project(Path("a.stepmeans"))))
     assert repr(scores.scoring) == before != "None"
     stepmeans.load("a.stepmeans").export(report="a.html")
-    assert "Scores by k" in Path("a.html").read_text("utf-8")
+    assert "Calinski-Harabasz</th>" in Path("a.html").read_text("utf-8")
 
 
 @pytest.fixture

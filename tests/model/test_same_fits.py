@@ -71,7 +71,7 @@ WISHES = {
         [join, step(formulas=(Formula("ratio", "value / power"),)), step(where="age > 25")],
     ),
     "groups": ("-k 3 --by zone", {"k": 3, "by": "zone"}, [step(by="zone"), setting(k=3)]),
-    "no roles": ("-k 4 --exposure none", {"k": 4, "exposure": "none"}, [step(exposure=None, claims=None)]),
+    "no exposure": ("-k 4 --exposure none", {"k": 4, "exposure": "none"}, [step(exposure=None)]),
     "model points": (
         "-k 20 --segment sex",
         {"k": 20, "segments": ["sex"]},
