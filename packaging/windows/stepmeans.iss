@@ -15,9 +15,13 @@ ArchitecturesAllowed=x64compatible
 ArchitecturesInstallIn64BitMode=x64compatible
 MinVersion=10.0.17763
 ChangesAssociations=yes
+ChangesEnvironment=yes
 UninstallDisplayIcon={app}\stepmeans-window.exe
 SolidCompression=yes
 WizardStyle=modern
+
+[Tasks]
+Name: "path"; Description: "Let command prompts find stepmeans (adds it to your PATH)"
 
 [InstallDelete]
 ; An earlier version's libraries must not mix with these.
@@ -42,4 +46,48 @@ Filename: "{app}\stepmeans-window.exe"; Description: "Open Stepmeans"; Flags: no
 function HoldsStepmeans: Boolean;
 begin
   Result := FileExists(ExpandConstant('{app}\stepmeans-window.exe'));
+end;
+
+{ The PATH of whoever the installation is for. Other entries stay as they are. }
+procedure SetOnPath(Wanted: Boolean);
+var
+  Root, Place: Integer;
+  Key, Path, Folder: String;
+begin
+  Root := HKCU;
+  Key := 'Environment';
+  if IsAdminInstallMode then
+  begin
+    Root := HKLM;
+    Key := 'SYSTEM\CurrentControlSet\Control\Session Manager\Environment';
+  end;
+  Folder := ExpandConstant('{app}');
+  if RegValueExists(Root, Key, 'Path') and not RegQueryStringValue(Root, Key, 'Path', Path) then
+    Exit;
+  Place := Pos(';' + AnsiLowercase(Folder) + ';', ';' + AnsiLowercase(Path) + ';');
+  if Wanted = (Place > 0) then
+    Exit;
+  if not Wanted then
+  begin
+    if Place > 1 then
+      Place := Place - 1;
+    Delete(Path, Place, Length(Folder) + 1);
+  end
+  else if Path = '' then
+    Path := Folder
+  else
+    Path := Path + ';' + Folder;
+  RegWriteExpandStringValue(Root, Key, 'Path', Path);
+end;
+
+procedure CurStepChanged(Step: TSetupStep);
+begin
+  if Step = ssPostInstall then
+    SetOnPath(WizardIsTaskSelected('path'));
+end;
+
+procedure CurUninstallStepChanged(Step: TUninstallStep);
+begin
+  if Step = usUninstall then
+    SetOnPath(False);
 end;

@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 
 from stepmeans.analysis.fit.fitting import start_at
+from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.editing import edit
 from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.cli.main import run_command
 from stepmeans.core.errors import Refusal
 from stepmeans.files.export.command import command_line, repeat_arguments
 from stepmeans.files.project.project import Work, read_project, save_project
-from stepmeans.files.read.tables import read_pasted
+from stepmeans.files.read.tables import read_pasted, read_table
 from tests.portfolios import cluster_numbers, portfolio, varied_fit, varied_recipe, write_rows
 from tests.tables import fit_table
 
@@ -141,3 +142,17 @@ def test_powershell_gets_its_own_quoting():
     assert command_line(["stepmeans", "-k", "C:\\a b.csv", "x=it’s $5, 'y'"], True) == (
         "stepmeans -k 'C:\\a b.csv' 'x=it’’s $5, ''y'''"
     )
+
+
+def test_words_that_an_old_powershell_would_spoil_are_passed_verbatim():
+    line = command_line(["stepmeans", "a b", "--features", '"x, y",z', "", "C:\\a b\\"], True)
+    command = r"""stepmeans 'a b' --features --% "\"x, y\",z" "" "C:\a b\\" """.strip()
+    assert line == f"& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {command}\n}}"
+
+
+def test_a_name_with_a_comma_needs_no_double_quotes(run):
+    Path("a.csv").write_text('"paid, net",age\n1,30\n5,41\n9,58\n')
+    table = read_table(Path("a.csv"))
+    arguments = repeat_arguments(table, default_recipe(table).but(k=2))
+    assert '"' not in command_line(arguments, True)
+    assert run(shlex.join([*arguments[1:], "--json"]))["features"] == ["paid, net", "age"]

@@ -28,7 +28,8 @@ def repeat_arguments(table: Table, recipe: Recipe, project: Path | None = None) 
         return [*words, "--recipe", str(project)]
     names = tuple(feature.name for feature in recipe.enabled)
     (together,) = ColumnNames().texts(names)
-    for text in names if table.has(together) else [together]:  # Otherwise they would be taken for that one column.
+    # Together, they could be taken for one column, or need quotes that not every shell passes on.
+    for text in names if table.has(together) or '"' in together else [together]:
         words += ["--features", text]
     words += [word for feature in recipe.enabled for word in _feature_arguments(feature)]
     # A given grouping brings its own k, and any other start needs one even where it is the window's default.
@@ -46,9 +47,20 @@ def repeat_arguments(table: Table, recipe: Recipe, project: Path | None = None) 
 def command_line(arguments: Sequence[str], powershell: bool = os.name == "nt") -> str:
     if not powershell:
         return shlex.join(arguments)
-    # PowerShell ends a string at a typographic quote too.
-    quoted = ("'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'" for word in arguments)
-    return " ".join(w if re.fullmatch(r"[\w=-]+", w, re.ASCII) else q for w, q in zip(arguments, quoted, strict=True))
+    words, verbatim = [], False
+    for word in arguments:
+        # PowerShell 5.1 loses these on the way to a program. After --%, it passes the rest of the line as it is,
+        # and so do later versions once they are told to work in the old way.
+        if not verbatim and (verbatim := bool(re.search(r'"|^$|\\$', word))):
+            words.append("--%")
+        if re.fullmatch(r"[\w=-]+", word, re.ASCII):
+            words.append(word)
+        elif verbatim:
+            words.append('"' + re.sub(r'\\+(?="|$)', r"\g<0>\g<0>", word).replace('"', '\\"') + '"')
+        else:  # PowerShell ends a string at a typographic quote too.
+            words.append("'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'")
+    line = " ".join(words)
+    return f"& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {line}\n}}" if verbatim else line
 
 
 def _feature_arguments(feature: Feature) -> list[str]:
