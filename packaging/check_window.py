@@ -48,7 +48,7 @@ application = make_application()
 application.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
 window = make_window()
 window.show()
-window.welcome.sample_button.click()
+window.welcome.sample_buttons[0].click()
 wait(lambda: window.workbench)
 workbench = window.workbench
 window.may_close = lambda: True  # Nobody is here to answer "Save changes?".

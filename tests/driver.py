@@ -1,6 +1,6 @@
 """Drives the real window as a user would."""
 
-from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
+from PySide6.QtCore import QAbstractAnimation, QEvent, QPointF, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
 
@@ -41,6 +41,12 @@ class Driver:
         """The menu entry with this text."""
         return next(action for action in self.workbench.actions if action.objectName() == text)
 
+    def section(self, tab, id):
+        """Open a section of a tab, and return its page."""
+        page = self.workbench.tabs.show_tab(tab).show_section(id)
+        self.settle()
+        return page
+
     def write_report(self, path):
         self.workbench.exports.export(Documents(reports=(path,)), "a report")
 
@@ -50,11 +56,14 @@ class Driver:
     def settle(self):
         """Wait until nothing is running, waiting to run or moving."""
 
+        def is_sliding():
+            return self.workbench.details.slide.state() == QAbstractAnimation.State.Running
+
         def is_still():
             QApplication.processEvents()
             document = self.document
             fitted = document.table is None or document.is_current or document.problem
-            return fitted and not self.workbench.jobs.running and not self.map.is_moving
+            return fitted and not self.workbench.jobs.running and not self.map.is_moving and not is_sliding()
 
         self.wait(lambda: is_still() and is_still())
 

@@ -13,7 +13,6 @@ from stepmeans.model.lessons import LESSONS
 from stepmeans.plots.palette import DARK, LIGHT
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.features.feature_list import FeatureList
-from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.widgets.style import choose_theme, chosen_theme
 
 
@@ -29,38 +28,41 @@ def write(driver, text):
 
 
 def test_the_keyboard_reaches_every_panel(sample):
-    press(sample, "F6", "Down", "F2")
+    press(sample, "Tab", "Down", "F2")
     write(sample, "Young")
     press(sample, "Return")
     assert "Young" in sample.document.fit.cluster_names
 
     press(sample, "F6")
+    assert sample.workbench.details.close_button.hasFocus()
+    press(sample, "F6", "Tab", "Up", "F6")
     write(sample, "annual")
     sample.wait(lambda: list(sample.find(FeatureList).rows) == ["annual_km"])
     press(sample, "Tab", "Tab", "Tab", "Tab")
     write(sample, "2")
-    press(sample, "Return", "F6", "Up")
+    press(sample, "Return")
     assert (sample.document.fit.recipe.feature("annual_km").multiplier, sample.document.fit.k) == (2, 5)
 
     press(sample, "F6", "Home", "Right")
     assert sample.playback.index == 1
-    press(sample, "Ctrl+Z")
+    press(sample, "Ctrl+Z", "Ctrl+Z")
     assert sample.document.fit.k == 4
     press(sample, "Ctrl+Y", "Shift+F6")
-    assert sample.document.fit.k == 5 and sample.find(Settings).k.hasFocus()
+    assert sample.document.fit.k == 5 and sample.find(FeatureList).filter.hasFocus()
 
 
 def test_the_key_of_a_tab_takes_the_keyboard_there(sample):
-    press(sample, "F6", "Ctrl+1", "Home")
+    press(sample, "F6", "Ctrl+2", "Home")
     assert sample.playback.index == 0
-    for digit in range(2, 9):
+    for digit in range(1, 7):
         press(sample, "F6", f"Ctrl+{digit}")
         assert sample.workbench.tabs.isAncestorOf(QApplication.focusWidget())
 
 
 def test_the_keyboard_stays_with_the_holdout(sample):
     sample.action("Test on a holdout").trigger()
-    press(sample, "Tab", "Tab", "Space")
+    sample.settle()
+    press(sample, "Space")
     assert sample.document.fit.recipe.holdout == 0.3 and sample.named("Held out").hasFocus()
 
 
@@ -123,9 +125,7 @@ def test_file_dialogs_begin_in_a_folder_that_exists(driver, monkeypatch):
 
 
 def test_a_page_says_what_it_is_working_on(sample):
-    tab = sample.workbench.tabs.show_tab("Clusters")
-    tab.show_page("Silhouette")
-    page = tab.page("Silhouette")
+    page = sample.workbench.tabs.show_tab("Validate").show_section("silhouette")
     assert page.working.isVisible() and not page.body.isVisible()
     sample.settle()
     assert page.body.isVisible() and not page.working.isVisible()
@@ -134,8 +134,8 @@ def test_a_page_says_what_it_is_working_on(sample):
 def test_equal_multipliers_show_equal_shares(driver):
     rows = np.random.default_rng(0).gamma(2, size=(50, 8)).round(3)  # An eighth is on the edge of rounding.
     driver.open("\n".join(",".join(map(str, line)) for line in ("abcdefgh", *rows)))
-    shares = [row.share for row in driver.find(FeatureList).rows.values()]
-    assert len(shares) == 8 and len({share.accessibleName() for share in shares}) == 1
+    shares = [row.title.share for row in driver.find(FeatureList).rows.values()]
+    assert len(shares) == 8 and len(set(shares)) == 1
 
 
 @pytest.mark.parametrize("name", ["Multiplier of density, as a number", "Number of clusters, k"])

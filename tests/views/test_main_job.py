@@ -11,7 +11,6 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.cli.main import run_command
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
-from stepmeans.views.panels.side.clusters import ClusterList
 from stepmeans.views.shell.status import Status
 from tests.driver import LEFT
 
@@ -29,10 +28,12 @@ def drop(driver, path):
 
 
 def test_the_sample_is_one_click_from_a_clustered_picture(driver):
-    driver.click(driver.window.welcome.sample_button)
+    driver.click(driver.window.welcome.sample_buttons[0])
     driver.settle()
     assert driver.map.image.isVisible() and len(driver.map.centroids.positions) == 4
     assert "4,988 of 5,000 rows used" in driver.find(Status).summary.text()
+    driver.click(driver.find(FeatureList).unused)
+    driver.wait(lambda: "policy_id" in driver.find(FeatureList).rows)
     identifier = driver.find(FeatureList).rows["policy_id"]
     assert not identifier.switch.isChecked() and "identifier" in identifier.detail.text()
 
@@ -42,7 +43,7 @@ def test_a_file_opens_by_dialog_and_by_dropping(driver):
     (driver.folder / "b.csv").write_text("x\n1\n2.5\n9\n")
     driver.click(driver.window.welcome.open_button)
     driver.name_file(driver.folder / "a.csv")
-    assert driver.cells(driver.named("Clusters"))["Rows"] == ["2", "2"]
+    assert driver.cells(driver.named("Clusters"))["Share"] == ["50.0%", "50.0%"]
     drop(driver, driver.folder / "b.csv")
     driver.click(driver.dialog().buttons["Open it instead"])
     driver.settle()
@@ -106,7 +107,10 @@ def test_stepping_by_button_keys_and_scrubber(sample):
     assert transport.next_button.text() == "Step from the start"
     sample.click(transport.next_button)
     sample.settle()
-    assert sample.playback.index == 0 and sample.find(ClusterList).heading.text() == "Clusters at step 1"
+    assert sample.playback.index == 0
+    sample.action("Centroids at this step").trigger()
+    sample.settle()
+    assert sample.workbench.details.centroids.figures.text().startswith("After step 1\n")
     QTest.keyClick(sample.map, Key.Key_End)
     assert sample.playback.index == sample.playback.last
     QTest.keyClick(sample.map, Key.Key_Home)
@@ -215,7 +219,7 @@ def test_the_data_is_copied_as_it_was_read(driver):
 def test_names_stay_text(driver):
     driver.open("<b>a&b</b>,y\n1,2.5\n2,1\n8,9\n9,7\n")
     row = driver.find(FeatureList).rows["<b>a&b</b>"]
-    assert row.title.textFormat() == Qt.TextFormat.PlainText
+    assert row.detail.textFormat() == Qt.TextFormat.PlainText
     assert driver.map.axis("bottom").label.toPlainText().strip() == "<b>a&b</b>"
     driver.type(row.multiplier, "2")
     assert driver.action("Undo").text().endswith("<b>a&&b</b>")

@@ -17,6 +17,7 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.read.tables import read_table
 from stepmeans.model.lessons import LESSONS
+from stepmeans.views.dialogs.worksheets.worksheet import Worksheet
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.widgets.controls import Choice
@@ -50,6 +51,7 @@ class Walker:
         self.moves += [
             self.on_map,
             self.on_map,
+            self.select,
             self.press,
             self.press,
             self.in_table,
@@ -85,6 +87,14 @@ class Walker:
         if row := self.feature():
             row.switch.click()
 
+    def select(self):
+        if (row := self.feature()) and self.random.random() < 0.5:
+            row.title.click()
+            row.histogram.chosen.emit(*sorted(self.random.choices(range(10), k=2)))
+        elif picture := self.driver.map.picture:
+            corners = [[self.random.uniform(*ends) for _ in range(5)] for ends in (picture.box[:2], picture.box[2:])]
+            self.driver.map_tab.pointer.lasso.closed.emit(np.array(corners))
+
     def count(self):
         settings = self.driver.find(Settings)
         if self.document.table:
@@ -98,7 +108,7 @@ class Walker:
             box.activated.emit(box.currentIndex())
 
     def press(self):
-        if button := self.visible(QPushButton):
+        if (button := self.visible(QPushButton)) and not button.menu():  # A menu would wait for an answer.
             button.click()
 
     def in_table(self):
@@ -136,6 +146,8 @@ class Walker:
             if hasattr(dialog, "apply") and self.random.random() < 0.5:
                 dialog.accept()
             dialog.reject()
+        for sheet in self.driver.window.findChildren(Worksheet):
+            sheet.reject()
 
     def check(self):
         document, frame = self.document, self.workbench.playback.frame
@@ -147,9 +159,12 @@ class Walker:
         assert np.array_equal(frame.labels, labels) and not frame.is_preview
         assert picture.frame is frame
         assert np.allclose(picture.xy[0], picture.projection.place_rows(fresh.points.values, fresh.rows)[0][0])
-        assert self.driver.cells(self.driver.named("Clusters"))["Rows"] == [
-            f"{n:,}" for n in np.bincount(labels, minlength=fresh.k)
-        ]
+        legend, weights = self.driver.map_tab.legend, fresh.prepared.row_weights
+        if legend.isVisible() and self.driver.map.look.bands is None:
+            amounts = np.bincount(labels, weights, fresh.k)
+            assert np.allclose(legend.table.grid.columns[1].values, amounts / amounts.sum())
+        if (chosen := self.workbench.selection.rows) is not None:
+            assert np.array_equal(picture.marked, np.flatnonzero(chosen[fresh.rows]))
         self.checks += 1
 
     def walk(self):
@@ -165,10 +180,10 @@ class Walker:
     def check_exports(self):
         for path, (table, recipe) in self.exports.items():
             if path.exists():  # Unless it was canceled.
-                fresh = make_fit(table, recipe)
+                fresh = make_fit(table, recipe).labeling()
                 written = read_table(path, ImportChoices(header_row=1, keep_totals=True)).columns
-                clusters = written[len(table.columns)]
-                assert [clusters.cell(row) for row in fresh.rows] == [str(label + 1) for label in fresh.run.labels]
+                clusters = written[len(fresh.table.columns)]
+                assert [clusters.cell(row) for row in fresh.rows] == [str(label + 1) for label in fresh.labels]
 
 
 @pytest.mark.parametrize("seed", range(2 if LENGTH < 1000 else 6))

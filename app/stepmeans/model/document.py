@@ -16,7 +16,8 @@ from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.analysis.results.choosing_k import Scoring
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.table import Table
+from stepmeans.data.table import Table, table_notes
+from stepmeans.data.tariff.grouping import grouping_of
 from stepmeans.files.project.project import Work
 from stepmeans.files.project.sources import Sources
 from stepmeans.library.study import fit_recipe, with_steps
@@ -98,6 +99,10 @@ class Document(QObject):
     @property
     def was_canceled(self) -> bool:
         return self._refusal is _CANCELED
+
+    @property
+    def notes(self) -> list[str]:
+        return self.fit.notes if self.fit else table_notes(self.table) if self.table else []
 
     def work(self, fit: Fit | None) -> Work:
         """Return what is open, for a job to save or export."""
@@ -245,6 +250,8 @@ class Document(QObject):
 
     def _show_table(self, table: Table) -> None:
         if table is not self.table:
+            if self.table and (grouping_of(table) or grouping_of(self.table)):
+                self.select(None)  # The same number would now be another row or group.
             self.table = table
             self.columns_changed.emit()
 

@@ -22,6 +22,6 @@ def sample_setup(sample: Sample, progress: Progress) -> Work:
 def lesson_setup(lesson: Lesson) -> Work:
     table = replace(read_pasted(lesson.table), name=lesson.title, notes=())
     features = tuple(Feature(name, name in lesson.start, lesson.multipliers.get(name, 1.0)) for name in table.names)
-    return Work(
-        Sources(table), edit(Recipe(features, scale="none", key=table.names[0]), start=Start("centroids", lesson.start))
-    )
+    recipe = Recipe(features, k=lesson.k, scale="none", key=table.names[0])
+    is_given = all(lesson.start.values())
+    return Work(Sources(table), edit(recipe, start=Start("centroids", lesson.start)) if is_given else recipe)

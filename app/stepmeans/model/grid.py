@@ -30,6 +30,8 @@ class GridModel(QAbstractTableModel):
         super().__init__(parent)
         self.columns: Sequence[ResultColumn] = ()
         self.editing: Editing | None = None
+        self.is_marked: Callable[[int], bool] = lambda line: False
+        """Whether a line stands out."""
         self._lines = 0
 
     def set_columns(self, columns: Sequence[ResultColumn]) -> None:

@@ -1,11 +1,11 @@
-"""Puts a word on each cluster's stability beside it, unasked, wherever that takes only a moment."""
+"""Puts a word beside each cluster that is not stable, unasked, wherever that takes only a moment."""
 
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.judging import Stability, stability_of, why_no_stability
+from stepmeans.analysis.results.judging import STABLE, Stability, stability_of, why_no_stability
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 
@@ -38,4 +38,5 @@ class StabilityWatch(QObject):
 
 
 def show_stability(document: Document, fit: Fit, stability: Stability) -> None:
-    document.set_remarks(fit, _HEADING, stability.verdicts)
+    verdicts = zip(stability.jaccard, stability.verdicts, strict=True)
+    document.set_remarks(fit, _HEADING, ["" if jaccard >= STABLE else verdict for jaccard, verdict in verdicts])

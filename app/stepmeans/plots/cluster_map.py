@@ -8,23 +8,25 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QWidget
 
-from stepmeans.core.arrays import Floats, Labels
+from stepmeans.core.arrays import Floats
 from stepmeans.core.boundaries import boundary_segments
 from stepmeans.core.raster import Box, Pixels
 from stepmeans.plots.centroid_marks import CentroidMarks
 from stepmeans.plots.loading_arrows import LoadingArrows
-from stepmeans.plots.map_picture import MOST_MARKERS, Picture, Viewport
-from stepmeans.plots.palette import Ink, cluster_color
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.map_picture import MOST_MARKERS, Picture
+from stepmeans.plots.overlay import Overlay
+from stepmeans.plots.palette import Ink
+from stepmeans.plots.raster_plot import RasterPlot
 from stepmeans.plots.row_names import RowNames
-from stepmeans.plots.strokes import Line, outlined
+from stepmeans.plots.strokes import Line, outlined, ring_options
 
 _MOST_SPOKES = 200
+_MOST_OUTLINED = 50
 _MOST_BOUNDED = 60
 _MOST_TRAIL_POINTS = 3_000
 
 
-class ClusterMap(Plot):
+class ClusterMap(RasterPlot):
     def __init__(self, ink: Ink | None = None, parent: QWidget | None = None) -> None:
         super().__init__("Map", ink, parent)
         self.picture: Picture | None = None
@@ -39,19 +41,16 @@ class ClusterMap(Plot):
             self.plotItem.addItem(item, ignoreBounds=True)
         for scatter in self.markers, self.marked, self.ring:
             scatter.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.passing = [self.trails, self.ring]
         self.plotItem.disableAutoRange()
         self.axis("left").setStyle(autoReduceTextSpace=False)  # A changing margin would resize the map over and over.
         self.centroids.dragged.connect(lambda: self.move_centroids(self.centroids.positions))
-
-    def measure(self, box: Box | None = None) -> Viewport:
-        """The room there is now, for `make_picture`."""
-        area, zoom = self.plotItem.vb.rect(), self.devicePixelRatioF()
-        return Viewport((max(16, round(area.width() * zoom)), max(16, round(area.height() * zoom))), zoom, box)
 
     def show_picture(self, picture: Picture, centroids: Floats | None = None) -> None:
         """`centroids` are map positions to use while they are still on their way to the picture's."""
         old, self.picture = self.picture, picture
         frame, projection = picture.frame, picture.projection
+        self.key = picture.look.key(frame.fit)
         self.plotItem.setOpacity(1)
         self.set_titles(*projection.titles)
         for side, axis in zip(("bottom", "left"), projection.axes, strict=True):
@@ -61,8 +60,10 @@ class ClusterMap(Plot):
         self.plotItem.vb.prepareForPaint()  # Left until the paint, the new range would cause a second one.
         _show_image(self.image, picture.image, picture.box)
         _show_image(self.marked_image, picture.marked_image, picture.box)
-        self.image.setOpacity(1.0 if picture.marked_image is None else 0.3)
-        if old is None or old.frame is not frame or old.xy is not picture.xy:
+        is_behind = picture.marked_image is not None or picture.look.chosen is not None
+        for layer in self.image, self.markers:
+            layer.setOpacity(0.25 if is_behind else 1.0)
+        if old is None or old.frame is not frame or old.xy is not picture.xy or old.look is not picture.look:
             self._draw_markers(picture)
 
         self.arrows.setVisible(self.show_loadings and projection.shows_components)
@@ -75,7 +76,7 @@ class ClusterMap(Plot):
     def clear_picture(self) -> None:
         self.picture = None
         for item in self.plotItem.items:
-            if item not in (self.arrows, self.centroids, self.names):
+            if not isinstance(item, Overlay):
                 item.clear()
         self.names.name_rows(None)
         self.plotItem.setOpacity(0)  # Axes with nothing on them would mislead. Hidden, they would lose their layout.
@@ -113,8 +114,7 @@ class ClusterMap(Plot):
             self.ring.clear()
         else:
             x, y = self.picture.xy[:, [position, position]]
-            halo, ring = outlined(22, self.ink.paper, 7), outlined(22, self.ink.text, 2.5)
-            self.ring.setData(x, y, brush=None, **{option: [halo[option], ring[option]] for option in ring})
+            self.ring.setData(x, y, brush=None, **ring_options(self.ink))
 
     def restyle(self) -> None:
         if self.picture:
@@ -122,16 +122,18 @@ class ClusterMap(Plot):
             self.move_centroids(self.centroids.positions)
 
     def _draw_markers(self, picture: Picture) -> None:
-        labels, marked = picture.frame.labels, picture.frame.marked
+        labels, marked = picture.colors[picture.codes[:MOST_MARKERS]], picture.marked
         self.names.name_rows(picture)
-        size = float(np.interp(len(labels), [20, 200, MOST_MARKERS], [12, 8, 6]))
+        size = float(np.interp(len(picture.codes), [20, 200, MOST_MARKERS], [12, 8, 6]))
         if picture.image is None:
             self.markers.setData(*picture.xy, brush=_brushes(labels), **outlined(size, self.ink.paper, 0.7))
         else:
             self.markers.clear()
         if picture.marked_image is None and len(marked):
             marker = outlined(size + 1, self.ink.text, 1.4 if len(marked) < 200 else 1)
-            self.marked.setData(*picture.xy[:, marked], brush=_brushes(labels[marked]), **marker)
+            if picture.look.chosen is not None and len(marked) > _MOST_OUTLINED:
+                marker = outlined(size, self.ink.paper, 0.4)
+            self.marked.setData(*picture.xy[:, marked], brush=_brushes(picture.colors[picture.codes[marked]]), **marker)
         else:
             self.marked.clear()
 
@@ -146,14 +148,14 @@ def _show_image(item: pg.ImageItem, pixels: Pixels | None, box: Box) -> None:
     item.setRect(QRectF(left, bottom, right - left, top - bottom))
 
 
-def _brushes(labels: Labels) -> list[QBrush]:
-    return [_brush(label) for label in labels.tolist()]
+def _brushes(colors: Pixels) -> list[QBrush]:
+    return [_brush(*color) for color in colors.tolist()]
 
 
 @cache
-def _brush(cluster: int) -> QBrush:
-    """One object a cluster: pyqtgraph caches its drawn symbols by the brush's identity."""
-    return QBrush(QColor(cluster_color(cluster)))
+def _brush(red: int, green: int, blue: int) -> QBrush:
+    """One object a color: pyqtgraph caches its drawn symbols by the brush's identity."""
+    return QBrush(QColor(red, green, blue))
 
 
 def _faded(color: str, alpha: int) -> QColor:

@@ -8,7 +8,7 @@ from stepmeans.analysis.results.traits import Distribution
 from stepmeans.core.arrays import Floats
 from stepmeans.data.words import number
 from stepmeans.plots.palette import Ink, cluster_color
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import MOST_CLUSTERS, Sketch, name_ticks
 
 CAPTION = (
@@ -23,6 +23,7 @@ class DistributionPlot(Plot):
         super().__init__("Distribution by cluster", ink)
         self.plotItem.invertY()
 
+    @drawing
     def show_distribution(self, distribution: Distribution, titles: Sequence[str]) -> None:
         ink, titles = self.ink, titles[:MOST_CLUSTERS]
         edges, quantiles = distribution.edges, distribution.quantiles

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.core.arrays import Floats
 from stepmeans.data.words import percent
-from stepmeans.plots.palette import DARK, Ink, cluster_color, text_on
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.palette import DARK, Ink, cluster_color, cluster_key, text_on
+from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import Sketch, name_ticks
 
 CAPTION = (
@@ -26,7 +26,9 @@ class HeatMap(Plot):
         super().__init__("Heat map of standardized centroids", ink)
         self.plotItem.invertY()
         self.plotItem.hideAxis("bottom")
+        self.sigDeviceRangeChanged.connect(lambda: self.draw_again())
 
+    @drawing
     def show_centroids(self, fit: Fit, centroids: Floats, explained: Floats) -> None:
         """From `traits.standardized_centroids` and `traits.variance_explained`."""
         ink, k, values = self.ink, fit.k, centroids.T[:MOST_LINES]
@@ -34,9 +36,13 @@ class HeatMap(Plot):
         self.plotItem.clear()
         self.plotItem.addItem(pg.ImageItem(colors, levels=(0, 255), rect=QRectF(0, 0, k, lines)))
         sketch = self.sketch = Sketch(self)
+        titles = fit.cluster_titles
+        # Names that were cut short could all look alike, so they are given whole or not at all.
+        widest = max(map(self.fontMetrics().horizontalAdvance, titles[:16]))
+        self.key = cluster_key(titles, only_if_named=True)
         for cluster in range(0, k, 1 if k <= 16 else -(-k // 8)):
-            title, room = (fit.cluster_title(cluster), 0.96) if k <= 8 else (str(cluster + 1), 0.0)
-            sketch.text(cluster + 0.5, -0.62, title, ink.text, 0.5 if k <= 16 else 0.0, room)
+            title = titles[cluster] if widest < 0.6 * self.width() / k else str(cluster + 1)
+            sketch.text(cluster + 0.5, -0.62, title, ink.text, 0.5 if k <= 16 else 0.0)
         for cluster in range(k if k <= 60 else 0):
             sketch.box(cluster, cluster + 1, -0.22, -0.1, cluster_color(cluster))
             sketch.line([cluster + 1] * 2, [-0.3, lines], ink.paper, 2)
@@ -59,8 +65,6 @@ class HeatMap(Plot):
         self.axis("left").setPen(ink.paper)
         self.axis("left").setTextPen(ink.text)
         self.plotItem.setRange(xRange=(0, left + width), yRange=(-1, lines), padding=0)
-        self.setMinimumHeight(22 * (lines + 1) + 14)
-        self.setMaximumHeight(52 * (lines + 1) + 14)
 
 
 def _colors(values: Floats, ink: Ink) -> np.ndarray:

@@ -25,8 +25,8 @@ class Placed:
     applied: Applied
     titles: tuple[str, str]
     equal_scale: bool
-    xy: Floats
-    """(2, n)"""
+    xy: Floats | None
+    """(2, n), or None for rows that went by a lookup and so have no place on the map."""
     fitted_xy: Floats | None
     centroids: Floats
     """(k, 2)"""
@@ -45,7 +45,8 @@ class Layers:
 
 def place_rows(applied: Applied, fitted_z: Floats | None = None) -> Placed:
     """For any thread. The axes are the fitted components, or the coordinates where there are only one or two."""
-    assert applied.labeling.z is not None
+    if applied.labeling.z is None:
+        return Placed(applied, ("", ""), False, None, None, np.empty((0, 2)), np.zeros((2, 2)))
     space, components = applied.rule.space, applied.rule.components
     used = np.flatnonzero(space.multipliers).tolist()
     matrix, offset, titles = np.zeros((2, len(space.multipliers))), np.zeros(2), ["", "Row number"]
@@ -77,7 +78,7 @@ def draw_layers(placed: Placed, size: tuple[int, int], zoom: float) -> Layers:
     half = np.where(half > 1e-9 * np.abs(middle), half, np.maximum(1.0, 1e-6 * np.abs(middle)))
     box = middle[0] - half[0], middle[0] + half[0], middle[1] - half[1], middle[1] + half[1]
     applied, fitted = placed.applied, None
-    assert applied.labeling.squared_distances is not None
+    assert applied.labeling.squared_distances is not None and placed.xy is not None
     if placed.fitted_xy is not None:
         fitted = render(placed.fitted_xy, np.zeros(placed.fitted_xy.shape[1], np.int32), _GRAY, box, size, zoom)
     new = render(placed.xy, applied.labeling.labels, cluster_rgb(applied.rule.k), box, size, zoom)

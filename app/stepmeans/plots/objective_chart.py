@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.lloyd.run import Run
 from stepmeans.plots.palette import Ink
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.strokes import Line, outlined
 
 
@@ -21,6 +21,7 @@ class ObjectiveChart(Plot):
         self._index: int | None = None
         self._corners: Indices = np.empty(0, np.int64)
 
+    @drawing
     def show_run(self, run: Run, index: int) -> None:
         """This is called for every step and every move of a slider, so only what changed is drawn again."""
         ink, objectives = self.ink, run.objectives

@@ -1,6 +1,7 @@
 """The colors of clusters and of everything around them, for plots, tables and reports."""
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 _FIRST = (
     "#1f7fc0", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7561c9", "#a3a53a", "#a8405f", "#7d8b99",
 )  # fmt: skip
+_RAMP = ("#f2cf4a", "#6fbf63", "#1f9c8c", "#2f6fa8", "#6a3d9a")
 _GOLDEN = 0.6180339887
 
 
@@ -45,9 +47,27 @@ def cluster_color(cluster: int) -> str:
 @cache
 def cluster_rgb(k: int) -> NDArray[np.uint8]:
     """(k, 3)"""
-    return np.array([list(bytes.fromhex(cluster_color(cluster)[1:])) for cluster in range(k)], np.uint8)
+    return rgb([cluster_color(cluster) for cluster in range(k)])
 
 
 def text_on(color: str) -> str:
     red, green, blue = bytes.fromhex(color[1:])
     return LIGHT.text if 0.299 * red + 0.587 * green + 0.114 * blue > 148 else "#ffffff"
+
+
+def band_colors(count: int, is_ordered: bool) -> list[str]:
+    """Return a color for each band, and a gray for the rest. Ordered ones run from light to dark in either theme."""
+    places = np.linspace(0, len(_RAMP) - 1, count)
+    ramp = np.column_stack([np.interp(places, range(len(_RAMP)), channel) for channel in rgb(_RAMP).T])
+    ordered = [f"#{bytes(line).hex()}" for line in ramp.round().astype(np.uint8)]
+    return [*(ordered if is_ordered else _FIRST[:count]), "#b4bac2"]
+
+
+def rgb(colors: Sequence[str]) -> NDArray[np.uint8]:
+    return np.array([list(bytes.fromhex(color[1:])) for color in colors], np.uint8)
+
+
+def cluster_key(titles: Sequence[str], only_if_named: bool = False) -> list[tuple[str, str]]:
+    """Return each cluster's color and title. A plot that shows the clusters' numbers needs it only for their names."""
+    is_needed = not only_if_named or not all(title.isdigit() for title in titles)
+    return [(cluster_color(cluster), title) for cluster, title in enumerate(titles)] if is_needed else []

@@ -1,18 +1,22 @@
 """The base of every plot: quiet axes in the current colors."""
 
 import html
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from stepmeans.data.words import number
-from stepmeans.plots.palette import Ink
+from stepmeans.plots.palette import LIGHT, Ink
 from stepmeans.plots.theme import current_ink
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+Show = TypeVar("Show", bound=Callable[..., None])
 
 
 class NumberAxis(pg.AxisItem):
@@ -45,12 +49,17 @@ class NumberAxis(pg.AxisItem):
 class Plot(pg.PlotWidget):
     """Follows the window's light or dark, unless given an `ink` of its own, as in a report.
 
-    Subclasses that keep colored items override `restyle`.
+    A subclass marks the method that fills it as its `drawing`, or else overrides `restyle`.
     """
 
     def __init__(self, name: str, ink: Ink | None = None, parent: QWidget | None = None, **options: Any) -> None:
         self._fixed_ink = ink
         self._styled: Ink | None = None
+        self.draw_again: Callable[[], object] = lambda: None
+        self.key: Sequence[tuple[str, str]] = ()
+        """Colors and what they stand for. The window lists them itself, so only a saved picture has this legend."""
+        self.passing: list[QGraphicsItem] = []
+        """Items that belong to the moment, such as trails, and so to no saved picture."""
         axes = {side: NumberAxis(side) for side in ("left", "bottom")}
         super().__init__(parent, axisItems=axes, enableMenu=False, **options)
         self.setAccessibleName(name)
@@ -82,6 +91,26 @@ class Plot(pg.PlotWidget):
 
     def restyle(self) -> None:
         """The colors changed."""
+        self.draw_again()
+
+    @contextmanager
+    def on_paper(self) -> Iterator[None]:
+        """Meanwhile, the plot is as it should be saved."""
+        own, is_dark = self._fixed_ink, self.ink is not LIGHT
+
+        def switch(ink: Ink | None, opacity: float) -> None:
+            self._fixed_ink = ink
+            if is_dark:
+                self._style_frame()
+                self.restyle()
+            for item in self.passing:
+                item.setOpacity(opacity)
+
+        switch(LIGHT, 0.0)
+        try:
+            yield
+        finally:
+            switch(own, 1.0)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -101,3 +130,16 @@ class Plot(pg.PlotWidget):
         for side in "left", "bottom":
             self.axis(side).setPen(QPen(QColor(ink.line)))
             self.axis(side).setTextPen(ink.muted)
+            if self.axis(side).labelText:
+                self.axis(side).setLabel(self.axis(side).labelText, color=ink.muted)
+
+
+def drawing(show: Show) -> Show:
+    """Marks the method that fills a plot. It is called again with the same arguments when the colors change."""
+
+    @wraps(show)
+    def remembering(plot: Plot, *arguments: Any, **options: Any) -> None:
+        plot.draw_again = partial(show, plot, *arguments, **options)
+        show(plot, *arguments, **options)
+
+    return cast(Show, remembering)

@@ -1,23 +1,26 @@
-"""Any plot as an image or an SVG drawing. Main thread only, but for `png_bytes`."""
+"""Any plot as an image or an SVG drawing, on white and with its legend. Main thread only, but for `png_bytes`."""
 
 import re
 from collections.abc import Sequence
 
-from PySide6.QtCore import QBuffer, QIODevice, QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QPaintDevice, QPainter
+from PySide6.QtCore import QBuffer, QIODevice, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPaintDevice, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
+from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.plot import Plot
 
 ZOOM = 2
 """Image pixels to a screen point: sharp on a slide and on paper."""
+_SWATCH, _MARGIN = 18, 16
 
 
-def plot_image(plot: QGraphicsView) -> QImage:
-    image = QImage(plot.viewport().size() * ZOOM, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(ZOOM)  # Unlike a scaled painter, this also enlarges the markers.
-    image.fill(plot.backgroundBrush().color())
-    _paint(plot, image)
+def plot_image(plot: Plot) -> QImage:
+    with plot.on_paper():
+        image = QImage(_whole_size(plot) * ZOOM, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ZOOM)  # Unlike a scaled painter, this also enlarges the markers.
+        image.fill(plot.backgroundBrush().color())
+        _paint(plot, image)
     return image
 
 
@@ -30,6 +33,11 @@ def png_bytes(image: QImage) -> bytes:
 
 def svg_bytes(plot: Plot) -> bytes:
     """Lines, markers and text stay shapes. A density image of many rows stays an image, inside the file."""
+    with plot.on_paper():
+        return _svg(plot)
+
+
+def _svg(plot: Plot) -> bytes:
     # Qt's drawings do not clip, or in SVG 1.1 clip wrongly. So what lies between the axes is drawn apart.
     box = plot.plotItem.vb
     inside = _drawing(plot, without=[item for item in plot.plotItem.childItems() if item is not box])
@@ -52,8 +60,8 @@ def _drawing(plot: Plot, without: Sequence[QGraphicsItem]) -> str:
 
     buffer, drawing, background = QBuffer(), QSvgGenerator(), plot.backgroundBrush()
     drawing.setOutputDevice(buffer)
-    drawing.setSize(plot.viewport().size())
-    drawing.setViewBox(plot.viewport().rect())
+    drawing.setSize(_whole_size(plot))
+    drawing.setViewBox(QRect(QPoint(), _whole_size(plot)))
     drawing.setResolution(plot.logicalDpiX())
     items = [item for item in plot.scene().items() if hasattr(item, "setExportMode")]
 
@@ -72,10 +80,38 @@ def _drawing(plot: Plot, without: Sequence[QGraphicsItem]) -> str:
     return bytes(buffer.data().data()).decode()
 
 
-def _paint(plot: QGraphicsView, device: QPaintDevice) -> None:
+def _paint(plot: Plot, device: QPaintDevice) -> None:
     area = plot.viewport().rect()
-    plot.scene().prepareForPaint()  # type: ignore[attr-defined]
+    plot.scene().prepareForPaint()
     with QPainter(device) as painter:
         painter.setFont(plot.font())
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         QGraphicsView.render(plot, painter, QRectF(area), area, Qt.AspectRatioMode.IgnoreAspectRatio)
+        for (color, text), place in zip(plot.key, _key_places(plot), strict=True):
+            painter.setPen(QColor(LIGHT.text))
+            painter.drawText(
+                place.adjusted(_SWATCH if color else 0, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, _plain(text)
+            )
+            if color:
+                painter.fillRect(QRect(place.left(), place.center().y() - 5, 12, 12), QColor(color))
+
+
+def _key_places(plot: Plot) -> list[QRect]:
+    """Return where each entry of the legend goes: in lines under the plot, so that long names stay whole."""
+    metrics, size, places = plot.fontMetrics(), plot.viewport().size(), []
+    widths = [metrics.horizontalAdvance(_plain(text)) + _SWATCH + _MARGIN for _, text in plot.key]
+    across = max(1, (size.width() - _MARGIN) // max(widths, default=1))
+    for entry in range(len(widths)):
+        line, place = divmod(entry, across)
+        height = metrics.height() + 4
+        places.append(QRect(_MARGIN + place * max(widths), size.height() + 4 + line * height, max(widths), height))
+    return places
+
+
+def _whole_size(plot: Plot) -> QSize:
+    places, size = _key_places(plot), plot.viewport().size()
+    return QSize(size.width(), places[-1].bottom() + 8) if places else size
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split())

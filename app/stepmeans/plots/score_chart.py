@@ -9,7 +9,7 @@ from stepmeans.analysis.results.choosing_k import Score, Scoring
 from stepmeans.analysis.results.judging import DOUBTFUL, STABLE
 from stepmeans.analysis.results.scores import Criterion
 from stepmeans.plots.palette import Ink
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import Sketch
 from stepmeans.plots.strokes import outlined
 
@@ -29,6 +29,7 @@ class ScoreChart(Plot):
         self.plotItem.layout.setContentsMargins(0, 6, 8, 0)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
+    @drawing
     def show_scores(self, scoring: Scoring, current: int | None = None, suggested: int | None = None) -> None:
         """The current k has a band behind it, and the suggested one a ring."""
         ink, field, self._scores = self.ink, self.criterion.field, scoring.scores

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 
 from stepmeans.analysis.results.sensitivity import FACTORS, Curve
 from stepmeans.plots.palette import Ink
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.strokes import Line
 
 _MOST_NAMED = 8
@@ -23,6 +23,7 @@ class SensitivityChart(Plot):
         self.axis("bottom").setTicks([[(factor, f"{factor:g}×") for factor in (0, 0.5, 1, 2, 3, 4)]])
         self.set_titles("The multiplier, as a multiple of its value", "Rows that change cluster")
 
+    @drawing
     def show_curves(self, curves: Sequence[Curve], chosen: str | None = None) -> None:
         ink = self.ink
         self.plotItem.clear()

@@ -6,7 +6,7 @@ import numpy as np
 
 from stepmeans.analysis.results.judging import Silhouette
 from stepmeans.plots.palette import Ink, cluster_color
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import MOST_CLUSTERS, Sketch, name_ticks
 
 CAPTION = "A row near 1 is well inside its cluster, one near 0 is on a border, and one below 0 is closer to the next."
@@ -18,6 +18,7 @@ class SilhouettePlot(Plot):
         super().__init__("Silhouette plot", ink)
         self.plotItem.invertY()
 
+    @drawing
     def show_silhouette(self, silhouette: Silhouette, titles: Sequence[str]) -> None:
         ink, titles = self.ink, titles[:MOST_CLUSTERS]
         k = len(titles)

@@ -70,7 +70,7 @@ def name_ticks(plot: Plot, side: str, places: np.ndarray, names: Sequence[str], 
     """Names in place of numbers along an axis, thinned out to `most`, and cut short where they are long."""
     metrics, step = plot.fontMetrics(), -(-len(names) // most)
     ticks = [
-        (float(place), metrics.elidedText(name.replace("\n", " "), Qt.TextElideMode.ElideMiddle, 170))
+        (float(place), metrics.elidedText(name.replace("\n", " "), Qt.TextElideMode.ElideMiddle, 320))
         for place, name in zip(places[::step], names[::step], strict=True)
     ]
     axis = plot.axis(side)

@@ -10,6 +10,8 @@ import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
+from stepmeans.plots.palette import Ink
+
 
 def for_device(pen: QPen, painter: QPainter) -> QPen:
     scaled = QPen(pen)
@@ -33,3 +35,9 @@ def outlined(size: float, color: str, width: float = 1.0, symbol: str = "o") -> 
     whole = size + width
     shape = QTransform.fromScale(size / whole, size / whole).map(Symbols[symbol])
     return {"symbol": shape, "size": whole, "pen": QPen(QColor(color), width / whole)}
+
+
+def ring_options(ink: Ink) -> dict[str, Any]:
+    """The options of a scatter plot that rings a point, given twice: once for a halo, and once for the ring."""
+    halo, ring = outlined(22, ink.paper, 7), outlined(22, ink.text, 2.5)
+    return {option: [halo[option], ring[option]] for option in ring}

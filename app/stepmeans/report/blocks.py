@@ -9,6 +9,7 @@ from stepmeans.analysis.results.result_table import ResultTable
 @dataclass(frozen=True)
 class Paragraph:
     text: str
+    is_warning: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ Block = Paragraph | Bullets | Facts | ResultTable | Picture
 class Section:
     title: str
     blocks: Sequence[Block]
+    doubts: Sequence[str] = ()
+    """What it found against the clusters. The report opens with these."""
 
 
 @dataclass(frozen=True)

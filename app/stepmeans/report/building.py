@@ -22,16 +22,16 @@ def build_report(work: Work, pictures: Pictures, progress: Progress = QUIET) -> 
     profile, quiet = Profile(fit), progress.muted()
     makers: list[Callable[[], Section | None]] = [
         lambda: _model_points(fit, work.sources, pictures, quiet),
-        lambda: results.summary_section(fit, profile, pictures),
+        lambda: results.profile_section(fit, profile, pictures, quiet),
+        lambda: checks.unseen_claims_section(fit, quiet),
         lambda: inputs.data_section(fit, work.sources),
         lambda: inputs.features_section(fit),
         lambda: inputs.method_section(fit),
         lambda: results.run_section(fit, pictures),
-        lambda: results.profile_section(fit, profile, pictures, quiet),
         lambda: results.components_section(fit, pictures),
         lambda: checks.judging_section(fit, quiet),
         lambda: checks.holdout_section(fit, quiet),
-        lambda: checks.scoring_section(fit, scoring),
+        lambda: checks.scoring_section(fit, scoring, pictures, quiet),
         lambda: checks.baseline_section(fit, baseline),
         inputs.limits_section,
     ]
@@ -39,9 +39,11 @@ def build_report(work: Work, pictures: Pictures, progress: Progress = QUIET) -> 
     for done, make in enumerate(makers):
         progress.report("Making the report", done / len(makers))
         sections.append(make())
+    doubts = [doubt for section in sections if section for doubt in section.doubts]
+    sections.insert(1, results.summary_section(fit, profile, doubts, pictures))  # After any verdict on model points.
     today = date.today()
     subtitle = f"{fit.table.name} · {count(fit.k, 'cluster')} · {today:%B} {today.day}, {today.year}"
-    return Report("Cluster analysis", subtitle, list(map(_readable, filter(None, sections))))
+    return Report(fit.recipe.title or "Cluster analysis", subtitle, list(map(_readable, filter(None, sections))))
 
 
 def _model_points(fit: Fit, sources: Sources, pictures: Pictures, progress: Progress) -> Section | None:

@@ -1,19 +1,39 @@
 """The sections that test the clusters."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+import pyqtgraph as pg
+
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.choosing_k import Scoring
+from stepmeans.analysis.fit.fitting import make_fit
+from stepmeans.analysis.results.choosing_k import Scoring, suggest
 from stepmeans.analysis.results.comparison import compare, difference_table, migration_table
-from stepmeans.analysis.results.holdout import compare_holdout
-from stepmeans.analysis.results.judging import silhouette_of, silhouette_table, stability_of, stability_table
+from stepmeans.analysis.results.holdout import HOLDS, compare_holdout
+from stepmeans.analysis.results.judging import (
+    NO_STRUCTURE,
+    STABLE,
+    silhouette_of,
+    silhouette_table,
+    stability_of,
+    stability_table,
+    why_no_stability,
+)
 from stepmeans.analysis.results.scores import score_table
+from stepmeans.analysis.results.unseen_claims import unseen_table
+from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.report.blocks import Paragraph, Section, with_words
+from stepmeans.data.words import listed
+from stepmeans.plots.palette import LIGHT
+from stepmeans.plots.plot import Plot
+from stepmeans.plots.sketch import Sketch
+from stepmeans.report.blocks import Paragraph, Picture, Section, with_words
+from stepmeans.report.pictures import Pictures
 
 _MOST_JUDGED = 200
 """Clusters. So many are a compression, whose test is the totals, and refitting them would take minutes."""
 _MOST_PAIRS = 3
+_MOST_IN_ELBOW = 15
 
 
 def judging_section(fit: Fit, progress: Progress) -> Section | None:
@@ -21,28 +41,84 @@ def judging_section(fit: Fit, progress: Progress) -> Section | None:
         return None
     widths = silhouette_table(fit, silhouette)
     meaning = "A silhouette runs from −1 to 1, and is high where rows are much nearer their own cluster than the next."
-    tables = replace(widths, notes=[meaning, *widths.notes]), stability_table(fit, stability_of(fit, progress))
-    return Section("Separation and stability", with_words(*tables))
+    tables = [replace(widths, notes=[meaning, *widths.notes])]
+    doubts = []
+    if silhouette.mean <= NO_STRUCTURE and not (fit.recipe.by or fit.recipe.connected):
+        doubts.append(f"The data show no clear groups: the mean silhouette is {silhouette.mean:.2f}.")
+    if not why_no_stability(fit):
+        tables.append(stability_table(fit, stability := stability_of(fit, progress)))
+        doubts += [] if (stability.jaccard >= STABLE).all() else [stability.summary]
+    return Section("Separation and stability", with_words(*tables), doubts)
+
+
+def unseen_claims_section(fit: Fit, progress: Progress) -> Section | None:
+    if (table := unseen_table(fit, progress)) is None:
+        return None
+    doubts = [] if table["verdict"].values[0] == HOLDS else [table.headline]
+    return Section("Test on unseen claims", with_words(table), doubts)
 
 
 def holdout_section(fit: Fit, progress: Progress) -> Section | None:
     if (found := compare_holdout(fit, progress)) is None:
         return None
     parts = [found.part_table(pair) for pair in found.pairs[:_MOST_PAIRS]] or [found.part_table(None)]
-    return Section("Holdout", with_words(found.verdict_table(), *parts))
+    verdicts = found.verdict_table()
+    failed = [line["figure"] for line in verdicts.records() if line["verdict"] not in (HOLDS, None)]
+    doubts = [f"On the held-out rows, the differences do not clearly hold in {listed(failed)}."] if failed else []
+    return Section("Holdout", with_words(verdicts, *parts), doubts)
 
 
-def scoring_section(fit: Fit, scoring: Scoring | None) -> Section | None:
+def scoring_section(fit: Fit, scoring: Scoring | None, pictures: Pictures, progress: Progress) -> Section | None:
     """Scores under other settings would say nothing about this Fit, and are passed over."""
     if not (scoring and scoring.scores) or not scoring.recipe.scores_like(fit.recipe):
-        return None
+        return _elbow_alone(fit, pictures, progress)
     table, title = score_table(scoring, fit.recipe.scored_k), "The same settings at each k, with the one used in bold"
     if fit.recipe.scored_k is None:
         title = (
             "The same settings at each k. Each is the best of its restarts, whereas this fit's start was chosen by hand"
         )
     meanings = [f"{column.title}: {column.tip}" for column in table.columns[1:]]
-    return Section("Choice of k", with_words(replace(table, title=title, notes=[*meanings, *table.notes])))
+    elbow = _elbow(fit, {score.k: score.objective for score in scoring.scores}, pictures)
+    suggestion = suggest(scoring)
+    doubts = [] if suggestion.clear_groups else [f"{suggestion.headline}. {suggestion.reason}"]
+    return Section(
+        "Choice of k", [elbow, *with_words(replace(table, title=title, notes=[*meanings, *table.notes]))], doubts
+    )
+
+
+def _elbow_alone(fit: Fit, pictures: Pictures, progress: Progress) -> Section | None:
+    recipe = fit.recipe
+    if recipe.model_points or recipe.connected or fit.k > _MOST_IN_ELBOW:
+        return None
+    quick, objectives = recipe.but(restarts=min(recipe.restarts, 2), thorough=False, order_by=None), {}
+    with suppress(Refusal):  # A small table runs out of distinct rows.
+        for k in range(1, max(fit.k + 2, 8) + 1):
+            objectives[k] = (
+                fit if k == fit.k else make_fit(fit.table, quick.with_k(k), progress, fit.prepared)
+            ).run.objective
+    about = Paragraph("No range of k was scored. The other values of k here were fitted with two restarts at most.")
+    return Section("Choice of k", [about, _elbow(fit, objectives, pictures)]) if len(objectives) > 1 else None
+
+
+def _elbow(fit: Fit, objectives: dict[int, float], pictures: Pictures) -> Picture:
+    def chart() -> Plot:
+        plot, ks, values = Plot("Objective by k", LIGHT), list(objectives), list(objectives.values())
+        plot.plotItem.plot(
+            ks,
+            values,
+            pen=pg.mkPen(LIGHT.accent, width=3),
+            symbol="o",
+            symbolSize=6,
+            symbolBrush=LIGHT.accent,
+            symbolPen=None,
+        )
+        Sketch(plot).box(fit.k - 0.2, fit.k + 0.2, 0, 1.05 * max(values), LIGHT.accent, 0.15)
+        plot.plotItem.setYRange(0, 1.05 * max(values) or 1.0, padding=0)
+        plot.axis("bottom").whole = True
+        plot.set_titles("k", "Objective")
+        return plot
+
+    return Picture(pictures.picture(chart, 220), "The objective falls with every further cluster. Look for an elbow.")
 
 
 def baseline_section(fit: Fit, baseline: Fit | None) -> Section | None:

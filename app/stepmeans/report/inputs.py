@@ -9,6 +9,8 @@ from stepmeans.analysis.results.fit_tables import feature_table, row_table
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, text_table
 from stepmeans.core.lloyd.algorithm import MAX_ITERATIONS
 from stepmeans.data.inputs import Input
+from stepmeans.data.tariff.derived import claim_experience
+from stepmeans.data.tariff.location import places_of
 from stepmeans.data.words import count, listed, number
 from stepmeans.files.project.sources import Sources
 from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Section, with_words
@@ -21,6 +23,19 @@ _SCALES = {
     "robust": "The center is the median and the spread is the interquartile range.",
     "none": "Numbers are taken as they stand.",
 }
+_GROUPS = "Each value of {} is one point. Outcomes are summed, other numbers averaged, and ratios are ratios of sums."
+_CREDIBILITY = "A group's credible relativity is its claims plus λ over its expected claims plus λ (Bühlmann-Straub)."
+_NEIGHBORS = (
+    "A place's credible relativity borrows from its neighbors in the Gabriel graph, by Whittaker smoothing. Unless it "
+    "is given, the strength λ is the one under which the claims are most likely."
+)
+_CONNECTED = (
+    "The objective is the sum of each place's squared distance to its territory's mean, times its row weight. The "
+    "search adds a penalty for each pair of neighbors that a border parts.",
+    "It starts from Ward's merging of neighbors, and moves places across borders while each territory stays in one "
+    "piece and keeps its least share. A place need not be in the territory with the nearest mean.",
+    "New rows get the territory of the nearest known place.",
+)
 
 
 def data_section(fit: Fit, sources: Sources) -> Section:
@@ -80,9 +95,17 @@ def method_section(fit: Fit) -> Section:
         f"{MAX_ITERATIONS:,} iterations.",
         "New rows get the fitted transforms, scaling and centroids. Nothing is refitted for them.",
     ]
-    return Section(
-        "Method", [Paragraph("The rows were grouped by k-means, with Lloyd's algorithm."), Facts(facts), Bullets(rules)]
-    )
+    method = f"The {recipe.unit}s were clustered by k-means, with Lloyd's algorithm."
+    if recipe.connected:
+        method, rules = (
+            "The places were joined into connected territories. This is not Lloyd's algorithm.",
+            [rules[0], *_CONNECTED],
+        )
+    if recipe.by:
+        rules = [_GROUPS.format(recipe.by), *rules[:-1], "New rows get the cluster of their key, from the lookup."]
+    if claim_experience(fit.table):
+        rules.insert(1, _NEIGHBORS if places_of(fit.table) else _CREDIBILITY)
+    return Section("Method", [Paragraph(method), Facts(facts), Bullets(rules)])
 
 
 def limits_section() -> Section:

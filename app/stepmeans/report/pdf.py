@@ -19,8 +19,7 @@ from stepmeans.version import RELEASE
 _LETTER_COUNTRIES = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
 _FAMILIES = ["Segoe UI", "Helvetica Neue", "Liberation Sans", "Arial", "DejaVu Sans"]  # Their digits are of one width.
 _MARGIN, _GAP = 70, 12
-_KEPT_WHOLE = 0.45
-"""A block up to this share of a page is not split."""
+_HEADING_ROOM = 110
 
 
 def pdf_report(report: Report, progress: Progress = QUIET) -> bytes:
@@ -51,9 +50,11 @@ def _pieces(number: int, section: Section, pages: "_Pages") -> Iterator[tuple[st
     heading = f"<p>&nbsp;</p><h2><span class='accent'>{number}</span>&nbsp; {html.escape(section.title)}</h2>"
     for block in section.blocks:
         if heading and isinstance(block, Picture):
-            pages.make_room(pages.height * _KEPT_WHOLE)
+            pages.make_room(pages.height_of(block) + _HEADING_ROOM)
             yield heading, None
             heading = ""
+        elif heading:
+            pages.make_room(2 * _HEADING_ROOM)
         for part in pages.narrowed(block) if isinstance(block, ResultTable) else [block]:
             yield (
                 (f"{heading}<p style='font-size: 5px'>&nbsp;</p>" if heading else "") + html_block(part, True),
@@ -105,6 +106,12 @@ class _Pages:
             part = replace(table, columns=[first, *others[start : start + size]])
             yield replace(part, title="Continued", headline="") if start else part
 
+    def height_of(self, picture: Picture) -> float:
+        buffer = QBuffer()
+        buffer.setData(picture.png)
+        size = QImageReader(buffer).size()
+        return self.width * size.height() / size.width()
+
     def make_room(self, height: float) -> None:
         if self._filled and self._filled + height > self.height:
             self._writer.newPage()
@@ -117,7 +124,7 @@ class _Pages:
             buffer = QBuffer()
             buffer.setData(picture.png)
             image = QImageReader(buffer).read()  # QImage.fromData would hold the GIL, and with it the window.
-            height = self.width * image.height() / image.width()
+            height = self.height_of(picture)
             self.make_room(height + document.size().height())
             self._painter.drawImage(QRectF(_MARGIN, _MARGIN + self._filled, self.width, height), image)
             self._filled += height

@@ -1,6 +1,7 @@
 """Where a report's pictures are drawn: on plots that are never shown."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QLoggingCategory, Qt
@@ -10,13 +11,16 @@ from PySide6.QtWidgets import QApplication
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.analysis.fit.projection import make_projection
+from stepmeans.analysis.results.bands import bands_of
 from stepmeans.core.errors import Refusal
 from stepmeans.display import has_display
 from stepmeans.plots.cluster_map import ClusterMap
-from stepmeans.plots.map_picture import Viewport, make_picture
+from stepmeans.plots.map_picture import Look, Viewport, make_picture
 from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.saving import ZOOM, plot_image, png_bytes
+from stepmeans.plots.territory_map import TerritoryMap
+from stepmeans.plots.territory_picture import draw_territories
 
 Value = TypeVar("Value")
 
@@ -57,15 +61,24 @@ class Pictures:
             plot.axis("left").setWidth(76)  # Fixed, so that the room that is measured is the room there will be.
             return plot
 
-        def measure(plot: ClusterMap) -> Viewport:
-            area = plot.plotItem.vb.rect()
-            return Viewport((round(area.width() * ZOOM), round(area.height() * ZOOM)), ZOOM)
-
-        picture = make_picture(frame, projection, self._using(build, _MAP_HEIGHT, measure))
+        picture = make_picture(frame, projection, self._using(build, _MAP_HEIGHT, _measure))
 
         def draw(plot: ClusterMap) -> Any:
             plot.show_picture(picture)
-            plot.trails.clear()
+            return plot_image(plot)
+
+        return png_bytes(self._using(build, _MAP_HEIGHT, draw))
+
+    def places(self, fit: Fit, coloring: str | None) -> bytes:
+        """`coloring` is a column, or None for the clusters."""
+        build, look = (
+            partial(TerritoryMap, LIGHT),
+            Look(bands_of(fit.table, fit.recipe.roles, coloring) if coloring else None),
+        )
+        picture = draw_territories(make_frame(fit), self._using(build, _MAP_HEIGHT, _measure), look)
+
+        def draw(plot: TerritoryMap) -> Any:
+            plot.show_picture(picture)
             return plot_image(plot)
 
         return png_bytes(self._using(build, _MAP_HEIGHT, draw))
@@ -89,3 +102,8 @@ class Pictures:
 
         result: Value = self._on_main(call)
         return result
+
+
+def _measure(plot: Plot) -> Viewport:
+    area = plot.plotItem.vb.rect()
+    return Viewport((round(area.width() * ZOOM), round(area.height() * ZOOM)), ZOOM)

@@ -1,5 +1,6 @@
 """The sections on what came out: the clusters, the map, the components and the run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -7,33 +8,39 @@ import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.projection import make_projection
+from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.fit_tables import centroid_table, loading_table, variance_table
-from stepmeans.analysis.results.narration import describe_outcome
+from stepmeans.analysis.results.narration import describe_outcome, describe_rows
 from stepmeans.analysis.results.profile import Profile, explained_table
-from stepmeans.analysis.results.result_table import ResultColumn, shortened
+from stepmeans.analysis.results.relativities import has_outcomes, relativity_table
+from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, shortened
 from stepmeans.analysis.results.traits import share_explained, standardized_centroids, variance_explained
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.core.starts.search import near_the_best
+from stepmeans.data.levels import levels_of
+from stepmeans.data.tariff.derived import claim_experience
 from stepmeans.data.words import count, listed, number, percent
-from stepmeans.plots import heat_map
+from stepmeans.plots import heat_map, relativity_chart
 from stepmeans.plots.objective_chart import ObjectiveChart
 from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.scree import ScreePlot
+from stepmeans.plots.territory_picture import has_places
 from stepmeans.report.blocks import Block, Facts, Paragraph, Picture, Section, with_words
 from stepmeans.report.pictures import Pictures
 
 _MOST_COMPONENTS = 6
 _MOST_LOADINGS = 40
 _MOST_PICTURED = 28
+_MOST_MIXES, _MOST_LEVELS = 6, 12
 _NOTABLE = 0.5
 """Standard deviations from the mean at which a centroid is called high or low."""
 
 
-def summary_section(fit: Fit, profile: Profile, pictures: Pictures) -> Section:
-    recipe, projection = fit.recipe, make_projection(fit)
+def summary_section(fit: Fit, profile: Profile, doubts: Sequence[str], pictures: Pictures) -> Section:
+    recipe = fit.recipe
     names = [feature.name for feature in fit.space.features if feature.multiplier]
     result = (
-        f"{len(fit.rows):,} of {count(fit.table.data_row_count, 'row')} were grouped into {count(fit.k, 'cluster')} "
+        f"{describe_rows(fit)}. They form {count(fit.k, 'cluster')} "
         f"on {listed(names, 8)}. The clusters account for {percent(share_explained(fit))} of the variance of the "
         f"multiplied features{'' if fit.prepared.held_out is None else ' in the fitted rows'}. {describe_outcome(fit)}."
     )
@@ -41,26 +48,18 @@ def summary_section(fit: Fit, profile: Profile, pictures: Pictures) -> Section:
     sizes = [*profile.sizes(), ResultColumn("Stands out by", traits)]
     share = f"The share is of {profile.row_weight}. " if profile.row_weight else ""
     caption = f"{share}High and low mean half a standard deviation or more from the mean"
-    seen = "The outlined discs are the centroids."
-    if projection.shows_components:
-        seen += (
-            f" These two components show {percent(projection.components.shares[:2].sum(), 0)} of the variance, so "
-            "clusters that overlap here may lie apart in the other directions."
-        )
-    return Section(
-        "Summary",
-        [
-            Facts(
-                [
-                    ("Purpose", recipe.purpose or "Not stated"),
-                    ("Author", recipe.author or "Not stated"),
-                    ("Result", result),
-                ]
-            ),
-            profile.table_of(f"The clusters. {caption}", sizes),
-            Picture(pictures.map(fit), f"The map: every clustered row, colored by cluster. {seen}"),
-        ],
+    facts = [("Purpose", recipe.purpose), ("Author", recipe.author), ("Result", result)]
+    warnings = [Paragraph(doubt, is_warning=True) for doubt in [*_doubts(fit), *doubts]]
+    answer = [*_outcomes(fit, pictures), profile.table_of(f"The clusters. {caption}", sizes), *_maps(fit, pictures)]
+    return Section("Summary", [Facts([fact for fact in facts if fact[1]]), *warnings, *answer])
+
+
+def _doubts(fit: Fit) -> list[str]:
+    experience = claim_experience(fit.table)
+    by_chance = (
+        [f"The {fit.recipe.unit}s differ no more than by chance."] if experience and experience.by_chance else []
     )
+    return by_chance + ([] if fit.run.converged else ["The run stopped before it had converged."])
 
 
 def profile_section(fit: Fit, profile: Profile, pictures: Pictures, progress: Progress) -> Section:
@@ -68,7 +67,7 @@ def profile_section(fit: Fit, profile: Profile, pictures: Pictures, progress: Pr
     by = f", weighted by {profile.row_weight}" if profile.row_weight else ""
     both = "Measures and means cover the held-out rows too. The centroids rest on the fitted rows alone."
     blocks: list[Block] = [] if fit.prepared.held_out is None else [Paragraph(both)]
-    blocks.append(_traits_block(fit, pictures))
+    blocks += [_traits_block(fit, pictures)] if len(fit.space.features) > 1 else []
     tables = [
         profile.table_of(
             "Measures. A ratio divides one sum by the other; its relativity is against all rows", measures
@@ -76,7 +75,58 @@ def profile_section(fit: Fit, profile: Profile, pictures: Pictures, progress: Pr
         profile.table_of(f"Means in the data's own units, before any transform{by}", means),
         centroid_table(fit),
     ]
+    tables += _mixes(fit, profile, progress)
     return Section("Profiles", [*blocks, *with_words(*(table for table in tables if len(table.columns) > 1))])
+
+
+def _mixes(fit: Fit, profile: Profile, progress: Progress) -> list[ResultTable]:
+    """Return each cluster's mix of the first few text columns that have few levels."""
+    texts = (c for c in fit.table.columns if c.kind == "text" and c.name not in (fit.recipe.key, fit.recipe.by))
+    tables: list[ResultTable] = []
+    for column in texts if fit.k <= _MOST_PICTURED else ():
+        progress.check()
+        if len(tables) < _MOST_MIXES and 1 < len(levels_of(fit.table, column).names) <= _MOST_LEVELS:
+            tables.append(
+                replace(
+                    cross_tab(profile, column.name).table(fit.k, "shares"),
+                    title=f"The mix of {column.name}",
+                    headline="",
+                    notes=(),
+                )
+            )
+    return tables
+
+
+def _outcomes(fit: Fit, pictures: Pictures) -> list[Block]:
+    if not has_outcomes(fit) or fit.recipe.model_points:
+        return []
+    blocks = with_words(table := relativity_table(fit))
+    if fit.recipe.roles.has_frequency and fit.k <= _MOST_PICTURED:
+
+        def chart() -> relativity_chart.RelativityChart:
+            plot = relativity_chart.RelativityChart(LIGHT)
+            plot.show_table(table)
+            return plot
+
+        png = pictures.picture(chart, 220)
+        blocks.append(Picture(png, relativity_chart.CAPTION))
+    return blocks
+
+
+def _maps(fit: Fit, pictures: Pictures) -> list[Block]:
+    if has_places(fit):
+        about = "Each place is drawn as the land that is nearer to it than to any other."
+        maps: dict[str | None, str] = {None: f"The clusters. {about}"}
+        if claim_experience(fit.table) and fit.recipe.by:
+            maps |= {"frequency": "Each place's own frequency.", "credible_frequency": "Its credible frequency."}
+        return [Picture(pictures.places(fit, coloring), caption) for coloring, caption in maps.items()]
+    seen, projection = "The outlined discs are the centroids.", make_projection(fit)
+    if projection.shows_components:
+        seen += (
+            f" These two components show {percent(projection.components.shares[:2].sum(), 0)} of the variance, so "
+            "clusters that overlap here may lie apart in the other directions."
+        )
+    return [Picture(pictures.map(fit), f"The map: every clustered {fit.recipe.unit}, colored by cluster. {seen}")]
 
 
 def components_section(fit: Fit, pictures: Pictures) -> Section:

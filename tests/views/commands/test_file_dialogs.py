@@ -1,7 +1,6 @@
 import openpyxl
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from stepmeans.data.import_choices import ImportChoices
@@ -113,7 +112,7 @@ def test_another_sheet_starts_from_automatic_choices(driver):
 
 def exporting(driver):
     driver.open(BOOK)
-    action = next(a for a in driver.window.findChildren(QAction) if a.text() == "&Export labels…")
+    action = driver.action("Export labels")
     action.trigger()
     dialog = driver.dialog()
     assert isinstance(dialog, ExportDialog)

@@ -32,7 +32,7 @@ def export(driver, action, name):
 
 
 def test_the_report_takes_the_typed_purpose_and_author(book):
-    book.action("Export a report").trigger()
+    book.action("Export report").trigger()
     dialog = book.dialog()
     QTest.keyClicks(dialog.purpose, "Watch <losses>")
     QTest.keyClicks(dialog.author, "Pricing team")
@@ -41,8 +41,8 @@ def test_the_report_takes_the_typed_purpose_and_author(book):
     book.name_file(book.folder / "a")
     page = (book.folder / "a.html").read_text("utf-8")
     assert "Watch &lt;losses&gt;" in page and "Pricing team" in page and page.count("<img") == 4
-    assert export(book, "Export a report", "a.pdf").read_bytes().startswith(b"%PDF")
-    summary = dict(openpyxl.load_workbook(export(book, "Export an audit workbook", "a.xlsx"))["Summary"].values)
+    assert export(book, "Export report", "a.pdf").read_bytes().startswith(b"%PDF")
+    summary = dict(openpyxl.load_workbook(export(book, "Export audit workbook", "a.xlsx"))["Summary"].values)
     assert (summary["Purpose"], summary["Author"]) == ("Watch <losses>", "Pricing team")
 
 
@@ -88,7 +88,7 @@ def test_a_holdout_is_set_and_compared(book):
     book.click(page.start_button)
     book.settle()
     assert page.headline.text() == "Fitted on 42 rows, with 18 held out."
-    assert "18 of them held out" in book.find(Status).summary.text()
+    assert "18 rows held out" in book.find(Status).summary.text()
     book.type(page.percent, "50")
     book.settle()
     book.click_cell(page.verdicts, 1)

@@ -10,7 +10,6 @@ from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.project.project import read_project
 from stepmeans.plots.saving import svg_bytes
 from stepmeans.views.commands.saving import REPLACE
-from stepmeans.views.panels.side.clusters import ClusterList
 from tests.views.commands.test_projects import save, will_answer
 
 # Two groups by age, which a large multiplier on loss cuts across.
@@ -86,7 +85,7 @@ def test_settings_kept_for_later_have_names_only_once_their_numbers_are_known(na
 def test_the_comparison_gives_the_k_of_a_given_grouping(named):
     named.document.set_baseline(named.document.fit)
     change(named, lambda recipe: recipe.but(start=Start("grouping", column="age")))
-    page = named.workbench.tabs.show_tab("Compare").page("Baseline")
+    page = named.section("Validate", "baseline")
     named.settle()
     assert ("k", "2", "6") in zip(*named.cells(page.settings).values(), strict=True)
 
@@ -143,6 +142,6 @@ def test_saving_asks_before_it_replaces_another_windows_save(named):
 def test_the_side_panel_gives_shares_of_the_labeled_rows_as_the_profile_does(driver):
     driver.open(BOOK + "30,\n" * 10)
     change(driver, lambda recipe: recipe.with_k(2).with_feature("age", multiplier=2.0))
-    table = driver.find(ClusterList).table
+    table = driver.map_tab.legend.table
     driver.wait(lambda: len(driver.cells(table).get("Share", ())) == 2)
     assert driver.cells(table)["Share"] == ["50.0%", "50.0%"]

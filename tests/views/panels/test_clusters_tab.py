@@ -8,10 +8,7 @@ POLICIES = "age,years,claims,zone\n20,1,1,a\n22,3,1,b\n60,2,0,b\n64,2,1,b\n,2,2,
 
 
 def show(driver, title):
-    tab = driver.workbench.tabs.show_tab("Clusters")
-    driver.click(tab.buttons[title])
-    driver.settle()
-    return tab.page(title)
+    return driver.section("Validate" if title in ("Stability", "Silhouette") else "Clusters", title.lower())
 
 
 def edit(driver, recipe):
@@ -36,26 +33,26 @@ def test_adding_and_removing_a_ratio(small):
     small.choose(dialog.numerator, "claims")
     small.click(dialog.ok)
     small.settle()
-    cells = small.cells(page.summary)
+    cells = small.cells(page.table)
     assert cells["Cluster"] == ["1", "2", "Left out", "All"]
     assert cells["claims / years"] == ["0.500", "0.250", "1.000", "0.500"]
     assert cells["Relativity"] == ["1.00", "0.50", "2.00", "1.00"]
     small.click(page.remove)
     small.settle()
-    assert list(small.cells(page.summary)) == ["Cluster", "Rows", "years", "Share"]
+    assert "Relativity" not in small.cells(page.table)
     small.document.undo_stack.undo()
     small.settle()
-    assert "Relativity" in small.cells(page.summary)
+    assert "Relativity" in small.cells(page.table)
 
 
 def test_means_give_way_to_totals_that_copy_unrounded(small):
     page = show(small, "Profile")
-    assert small.cells(page.columns)["age"][:2] == ["21.50", "62.00"]
+    assert small.cells(page.table)["age"][:2] == ["21.50", "62.00"]
     small.choose(page.kind, "Totals")
     small.settle()
-    assert small.cells(page.columns)["claims"] == ["2", "1", "2", "5"]
-    page.columns.copy(whole=True)
-    assert "All\t166.0\t5.0" in QApplication.clipboard().text()
+    assert small.cells(page.table)["claims"] == ["2", "1", "2", "5"]
+    page.table.copy(whole=True)
+    assert "\t166.0\t5.0" in QApplication.clipboard().text()
     QApplication.clipboard().clear()
 
 
@@ -64,11 +61,11 @@ def test_numbering_by_a_ratio_takes_the_names_along_and_is_one_undo(small):
     page = show(small, "Profile")
     small.choose(page.order, "claims / years")
     small.settle()
-    assert small.cells(page.summary)["Cluster"][:2] == ["1 Old", "2 Young"]
+    assert small.cells(page.table)["Cluster"][:2] == ["1 Old", "2 Young"]
     assert small.document.fit.run.labels.tolist() == [1, 1, 0, 0]
     small.document.undo_stack.undo()
     small.settle()
-    assert small.cells(page.summary)["Cluster"][:2] == ["1 Young", "2 Old"]
+    assert small.cells(page.table)["Cluster"][:2] == ["1 Young", "2 Old"]
     assert page.order.value is None
 
 
@@ -92,10 +89,9 @@ def test_a_refused_cross_tab_leaves_its_choice_within_reach(small, monkeypatch):
 
 
 def test_a_click_on_an_unusual_row_selects_it(sample):
-    page = show(sample, "Rows")
-    sample.choose(page.cluster, "3")
+    sample.click_cell(sample.named("Clusters"), 2)
     sample.settle()
-    sample.click_cell(page.unusual, 0)
+    sample.click_cell(sample.named("Unusual rows"), 0)
     labeling = sample.document.fit.labeling()
     assert sample.document.selected == labeling.rows[np.argmax(labeling.squared_distances * (labeling.labels == 2))]
 
@@ -116,8 +112,13 @@ def test_a_distribution_can_be_of_any_column(sample):
 def test_stability_appears_beside_the_clusters_unasked(sample):
     sample.wait(lambda: "Stability" in sample.document.remarks)
     sample.settle()  # The list is worked out in the background.
-    assert sample.cells(sample.named("Clusters"))["Stability"] == ["Stable"] * 4
-    assert show(sample, "Stability").verdict.text().startswith("Every cluster is stable")
+    assert list(sample.cells(sample.named("Clusters"))) == ["Cluster", "Share"]
+    edit(sample, sample.document.recipe.with_k(9))
+    sample.wait(lambda: "Stability" in sample.document.remarks)
+    sample.settle()
+    doubts = sample.named("Clusters").grid.columns[-1]
+    assert {"Doubtful", "Unstable"} & set(doubts.values) and len(doubts.alarms) == 9
+    assert "not stable" in show(sample, "Stability").answer.headline.text()
 
 
 def test_the_silhouette_says_why_one_cluster_has_none(small):
@@ -129,18 +130,16 @@ def test_the_silhouette_says_why_one_cluster_has_none(small):
 
 
 def test_a_page_never_comes_back_with_the_figures_of_another_table(sample):
-    page = show(sample, "Rows")
+    page = show(sample, "Profile")
     sample.open(POLICIES)
     sample.workbench.tabs.show_tab("Clusters")
-    assert not page.typical.isVisible()
+    assert not page.table.isVisible()
     sample.settle()
-    assert "zone" in sample.cells(page.typical)
+    assert "age" in sample.cells(page.table)
 
 
 def test_canceled_work_can_be_tried_again(sample):
-    tab = sample.workbench.tabs.show_tab("Clusters")
-    sample.click(tab.buttons["Silhouette"])
-    page = tab.page("Silhouette")
+    page = sample.workbench.tabs.show_tab("Validate").show_section("silhouette")
     page.job.cancel_for_user()
     assert "canceled" in page.problem.message.text()
     sample.click(page.retry)
@@ -162,7 +161,7 @@ def test_every_page_draws_an_awkward_table_or_says_why_not(driver, text, feature
     driver.open(text)
     edit(driver, driver.document.recipe.with_feature(feature, enabled=True).but(k=k, restarts=1))
     assert driver.document.fit.k == k
-    for title in driver.workbench.tabs.show_tab("Clusters").pages:
+    for title in [*driver.workbench.tabs.show_tab("Clusters").sections, "Stability", "Silhouette"]:
         page = show(driver, title)
         page.grab()
         assert page.body.isVisible() or "unexpected" not in (page.problem.message.text() or "unexpected"), title

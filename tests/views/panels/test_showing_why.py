@@ -11,7 +11,6 @@ from stepmeans.analysis.recipe.parts import Limit, Start
 from stepmeans.model.lessons import LESSONS
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
-from stepmeans.views.panels.side.side_panel import SidePanel
 from tests.driver import LEFT
 
 SQUARE = "name,a,b,group\nA,0,0,y\nB,0,2,x\nC,6,0,y\nD,6,2,x\nE,7,3,x\n"
@@ -42,7 +41,7 @@ def test_a_drag_previews_at_once_refits_at_rest_and_is_one_undo(sample):
     assert all(frame.is_preview and frame.fit.run is before.run for frame in previews)
     assert 0 < len(previews[0].marked) < len(previews[2].marked)
     assert f"{len(previews[2].marked)} rows" in sample.map_tab.transport.story.text()
-    assert row_of(sample, "annual_km").share.value == pytest.approx(16 / 20, abs=0.01)
+    assert row_of(sample, "annual_km").title.share == pytest.approx(16 / 20, abs=0.01)
     sample.document.rest.start(0)
     sample.settle()
     assert not sample.playback.frame.is_preview and sample.document.undo_stack.count() == 1
@@ -62,7 +61,7 @@ def test_the_picture_does_not_mirror_when_a_sign_flips(sample):
 
 def test_the_first_lesson_shows_its_working_and_flips(driver):
     lesson(driver, 0)
-    inspector = driver.find(SidePanel).inspector
+    inspector = driver.workbench.details.inspector
     assert driver.cells(inspector.distances)["to 2"] == ["0.25", "1.69", "1.94", "1.39284"]
     assert [flip.multiplier for flip in row_of(driver, "z1").slider.flips] == [pytest.approx(0.6**0.5)]
     assert len(driver.map.boundaries.xData) == 2 and len(driver.map.spokes.xData) == 6
@@ -81,7 +80,7 @@ def test_the_first_lesson_shows_its_working_and_flips(driver):
 def test_lessons_give_the_numbers_that_they_quote(driver, number, objectives):
     lesson(driver, number)
     assert (driver.document.fit.run.objectives.tolist(), driver.playback.index) == (objectives, 0)
-    assert driver.map_tab.lesson.message.text() == LESSONS[number].text
+    assert driver.workbench.lesson.message.text() == LESSONS[number].text
 
 
 def test_the_diagonal_lesson_in_the_components_tab(driver):
@@ -93,20 +92,7 @@ def test_the_diagonal_lesson_in_the_components_tab(driver):
     driver.click(tab.multiplied, QPoint(8, tab.multiplied.height() // 2))
     driver.settle()
     assert (driver.cells(tab.loadings)["PC1"], driver.cells(tab.variances)["Share"][0]) == (["0.707"] * 2, "100.0%")
-    assert not driver.map_tab.multiplied.isChecked()
-
-
-def test_the_income_lesson_does_what_it_says(driver):
-    by_age = [0] * 6 + [1] * 6
-    lesson(driver, 4)
-    assert driver.document.fit.run.labels.tolist() != by_age
-    driver.choose(driver.find(Settings).scale, "z-score")
-    driver.settle()
-    assert driver.document.fit.run.labels.tolist() == by_age
-    driver.choose(driver.find(Settings).scale, "None")
-    driver.click(row_of(driver, "customer_id").switch)
-    driver.settle()
-    assert row_of(driver, "customer_id").share.value > 0.99
+    assert not driver.workbench.actions["multiplied"].isChecked()
 
 
 def test_a_click_on_the_map_selects_everywhere_and_a_tie_is_called_one(driver):
@@ -115,7 +101,7 @@ def test_a_click_on_the_map_selects_everywhere_and_a_tie_is_called_one(driver):
     driver.settle()
     driver.click(driver.map.viewport(), driver.on_map(1, 1))
     driver.settle()
-    assert driver.find(SidePanel).inspector.verdict.text().startswith("A tie between 1 and 2")
+    assert driver.workbench.details.inspector.verdict.text().startswith("A tie between 1 and 2")
     assert (
         tuple(driver.map.ring.points()[0].pos()),
         driver.workbench.tabs.show_tab("Data").table.currentIndex().row(),
@@ -178,13 +164,12 @@ def test_a_grouping_starts_with_an_update_and_shows_the_variation(driver):
     driver.click(driver.dialog().ok)
     driver.settle()
     assert driver.playback.frame.labels.tolist() == [1, 0, 1, 0, 0]
-    assert driver.map_tab.transport.figures.text() == "Objective 47.3333\nWithin-cluster variation 94.6667"
+    assert driver.map_tab.transport.figures.text() == "Objective 47.3333   ·   Within-cluster variation 94.6667"
 
 
 def test_baseline_sensitivity_and_restarts(sample):
     sample.type(row_of(sample, "annual_km").multiplier, "3")
-    pages = sample.workbench.tabs.show_tab("Compare")
-    baseline, sensitivity, restarts = pages.pages.values()
+    baseline = sample.section("Validate", "baseline")
     sample.click(baseline.equal)
     sample.settle()
     assert sample.cells(baseline.settings) == {"Setting": ["annual_km"], "Baseline": ["w = 1"], "Now": ["w = 3"]}
@@ -194,11 +179,10 @@ def test_baseline_sensitivity_and_restarts(sample):
     sample.settle()
     assert baseline.headline.text().startswith("0 of") and not len(sample.playback.frame.marked)
 
-    sample.click(pages.buttons["Sensitivity"])
-    sample.settle()
+    sensitivity = sample.section("Validate", "sensitivity")
     assert sample.cells(sensitivity.table)["Feature"] == sample.document.fit.space.names
 
-    sample.click(pages.buttons["Restarts"])
+    restarts = sample.section("Validate", "restarts")
     sample.click_cell(restarts.table, 6)
     sample.click(restarts.step)
     sample.settle()
@@ -207,9 +191,7 @@ def test_baseline_sensitivity_and_restarts(sample):
 
 
 def test_a_refit_selects_the_restart_that_is_on_the_map(sample):
-    pages = sample.workbench.tabs.show_tab("Compare")
-    pages.show_page("Restarts")
-    table = pages.page("Restarts").table
+    table = sample.section("Validate", "restarts").table
     for seed in 1, 2:
         sample.click_cell(table, 9)
         sample.type(sample.find(Settings).seed, str(seed))
@@ -243,4 +225,4 @@ def test_a_reason_or_a_name_needs_no_refit_and_a_cap_does(sample):
     sample.type(sample.dialog().cap, "95%")
     sample.settle()
     assert sample.document.fit.recipe.feature("vehicle_value").cap == Limit(95, percentile=True)
-    assert value.detail.text() == "cap 95%, “Drives severity”" and value.histogram.counts[-1] > counts[-1]
+    assert value.detail.text().endswith("cap 95%, “Drives severity”") and value.histogram.counts[-1] > counts[-1]

@@ -19,6 +19,7 @@ from stepmeans.data.settings.setting import Setting, check_settings, values_of
 from stepmeans.data.steps.changes import Changes
 from stepmeans.data.steps.formula import Filter, Formula
 from stepmeans.data.steps.join import Join
+from stepmeans.data.steps.leaving_out import LeaveOut, RowNumbers
 from stepmeans.data.steps.step import Step
 from stepmeans.data.tariff.derived import Credible, DerivedRatio
 from stepmeans.data.tariff.grouping import Group
@@ -111,6 +112,9 @@ class Recipe(Value, frozen=True):
         Setting("Formulas", "A computed column, written as in Excel.", FormulasForm(), "--formula", panel=STEPS),
     ] = ()
     where: Annotated[str, Setting("Filter", "Keep the rows for which this is true.", Text("EXPR"), panel=STEPS)] = ""
+    leave_out: Annotated[
+        str, Setting("Rows left out", "Leave out these rows of this file, such as 3,7-9.", RowNumbers(), panel=STEPS)
+    ] = ""
     changes: Annotated[
         bool, Setting("Changes", "Cluster each row's change since the row before.", Switch(), panel=STEPS)
     ] = False
@@ -189,6 +193,7 @@ class Recipe(Value, frozen=True):
         Setting("Measures", "A ratio of sums for the profile.", parts.MeasuresForm(), "--measure", False),
     ] = ()
     key: Annotated[str | None, Setting("Key", "The column that names a row.", ColumnName(), changes_fit=False)] = None
+    title: Annotated[str, Setting("Title", "The report's title.", Text(), "", False, "Report")] = ""
     purpose: Annotated[str, Setting("Purpose", "What the grouping is for.", Text(), "", False, "Report")] = ""
     author: Annotated[str, Setting("Author", "Who answers for it.", Text("NAME"), "", False, "Report")] = ""
     model_points: ModelPointSettings | None = None
@@ -217,6 +222,8 @@ class Recipe(Value, frozen=True):
         steps: list[Step] = [*self.joins, *self.formulas]
         if self.where:
             steps.append(Filter(self.where))
+        if self.leave_out:
+            steps.append(LeaveOut(self.leave_out))
         if self.changes:
             steps.append(Changes(tuple(feature.name for feature in self.enabled if not feature.category)))
         return tuple(steps)

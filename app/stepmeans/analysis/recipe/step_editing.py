@@ -6,11 +6,13 @@ from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.data.steps.changes import Changes
 from stepmeans.data.steps.formula import Filter, Formula
 from stepmeans.data.steps.join import Join
+from stepmeans.data.steps.leaving_out import LeaveOut
 from stepmeans.data.steps.step import Step
 from stepmeans.data.tariff.grouping import Group
 from stepmeans.data.tariff.holdout import HoldOut
 
 _REMOVALS: dict[type, dict[str, Any]] = {
+    LeaveOut: {"leave_out": ""},
     Filter: {"where": ""},
     Changes: {"changes": False},
     HoldOut: {"holdout": 0.0, "holdout_where": ""},

@@ -1,8 +1,11 @@
 """Steps and rows, in words."""
 
+import numpy as np
+
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import Frame
 from stepmeans.analysis.results.explanation import Explanation, raw_values
+from stepmeans.analysis.results.traits import share_explained, variance_explained
 from stepmeans.data.keys import naming_column
 from stepmeans.data.tariff.grouping import source_of
 from stepmeans.data.words import count, listed, number, percent
@@ -54,6 +57,17 @@ def describe_outcome(fit: Fit) -> str:
     )
 
 
+def describe_clusters(fit: Fit) -> str:
+    explained = np.nan_to_num(variance_explained(fit)) * [feature.multiplier > 0 for feature in fit.space.features]
+    if fit.k == 1 or not explained.any():
+        return "All rows are in one cluster."
+    leading = [fit.space.names[at] for at in np.argsort(-explained)[:3] if explained[at] > explained.max() / 2]
+    return (
+        f"{fit.k:,} clusters explain {percent(share_explained(fit), 0)} of the variance. "
+        f"They differ most in {listed(leading)}."
+    )
+
+
 def describe_frame(frame: Frame) -> str:
     changed = f"{count(len(frame.marked), 'row')} ({percent(len(frame.marked) / len(frame.labels))})"
     if frame.marks == "preview":
@@ -63,11 +77,21 @@ def describe_frame(frame: Frame) -> str:
     return describe_step(frame.fit, frame.index)
 
 
+def describe_figures(frame: Frame) -> list[str]:
+    variation = [] if frame.variation is None else [f"Within-cluster variation {number(frame.variation, 6)}"]
+    return [f"Objective {number(frame.objective, 6)}", *variation]
+
+
 def row_title(fit: Fit, row: int) -> str:
     if fit.recipe.by:
         return f"{fit.recipe.by} {fit.table.columns[0].cell(row)[:60]}"
     key = naming_column(fit.table, fit.recipe.key)
     return f"Row {row + 1:,}" + (f", {key.name} {key.cell(row)[:60]}" if key else "")
+
+
+def row_name(fit: Fit, row: int) -> str:
+    key = naming_column(fit.table, fit.recipe.by or fit.recipe.key)
+    return key.cell(row)[:60] if key else f"Row {row + 1:,}"
 
 
 def describe_row(frame: Frame, position: int) -> str:

@@ -39,6 +39,11 @@ class Profile:
         self.row_weight = fit.recipe.row_weight
         self.row_weights = self.table.numbers(self.row_weight) if self.row_weight else None
 
+    def regroup(self, groups: np.ndarray, titles: Sequence[str]) -> None:
+        """Take these groups in place of the clusters. Their count plus 1 stands for a row outside the portfolio."""
+        self.groups, self.k, self.has_left_out = groups.astype(np.int32), len(titles), False
+        self.lines = [*titles, "All"]
+
     def table_of(self, title: str, figures: Sequence[ResultColumn], *notes: str) -> ResultTable:
         gaps = {figure.title: f"{count(figure.gaps, 'row')} in “{figure.title}”" for figure in figures if figure.gaps}
         if gaps:

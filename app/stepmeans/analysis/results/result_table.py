@@ -35,6 +35,10 @@ class ResultColumn:
     """Its name in the JSON and in a DataFrame."""
     swatches: Sequence[int | None] = ()
     """For each line, the cluster whose color marks it."""
+    colors: Sequence[str] = ()
+    """The colors that `swatches` stand for, where they are not clusters."""
+    alarms: Collection[int] = ()
+    """Lines that warn of something."""
     cluster: int | None = None
     """The cluster whose color marks the title."""
     tip: str = ""

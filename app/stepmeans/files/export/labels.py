@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from stepmeans.analysis.fit.labeling import Labeling
 from stepmeans.analysis.fit.preparation import held_out_among
+from stepmeans.core.arrays import Indices
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.arrow import from_numpy, strings
 from stepmeans.data.status import LABELED, RowStatus
@@ -23,9 +24,10 @@ def export_labels(
     key: str | None = None,
     scores: bool = False,
     verbatim: bool = False,
+    rows: Indices | None = None,
     progress: Progress = QUIET,
 ) -> list[str]:
-    """Write every row of the input in its place, and return notes. With `key`, only that column and the label."""
+    """Write these rows of the input, or all, and return notes. With `key`, only that column and the label."""
     count = labeling.table.row_count
 
     def spread(values: np.ndarray, empty: float) -> np.ndarray:
@@ -50,7 +52,14 @@ def export_labels(
     if len(labeling.rows) < count:
         added["left_out"] = reasons_column(labeling.status)
     columns = None if key is None else [key]
-    return write_table(path, labeling.table.for_export, added, columns=columns, verbatim=verbatim, progress=progress)
+    if rows is not None:
+        added = {
+            name: values[rows] if isinstance(values, np.ndarray) else values.take(from_numpy(rows))
+            for name, values in added.items()
+        }
+    return write_table(
+        path, labeling.table.for_export, added, rows=rows, columns=columns, verbatim=verbatim, progress=progress
+    )
 
 
 def reasons_column(status: RowStatus) -> pa.Array:

@@ -87,6 +87,9 @@ def reused_recipe(
         joins=tuple(map(files.join, recipe.joins)) if joins is None else joins,
         model_points=recipe.model_points and recipe.model_points.but(checks=files.checks(recipe.checks)),
     )
+    if recipe.leave_out and not files.same_data:
+        recipe = recipe.but(leave_out="")
+        files.notes.append("The rows that were left out by hand were those of the old file, so none is left out here.")
     if fit:  # A formula on which the clusters do not rest need not have its columns here.
         needed = [project.analysis.recipe.steps[place] for place in fit.steps]
         recipe = without_broken_formulas(recipe, sources, progress, needed)

@@ -36,6 +36,7 @@ class Exporting:
         window = self._files.window
         actions.on("export-labels", lambda: self._document.when_current(self._ask_labels))
         actions.on("export-centroids", lambda: self._ask("the centroids", lambda path: Documents(centroids_out=path)))
+        actions.on("export-lookup", lambda: self._ask("the lookup", lambda path: Documents(lookup_out=path)))
         actions.on("export-report", partial(self._ask_report, "a report", _REPORT, [".pdf", ".html"]))
         actions.on("export-workbook", partial(self._ask_report, "an audit workbook", _WORKBOOK, [".xlsx"]))
         actions.on("export-sql", lambda: SqlDialog(window, self._ask_sql).open())

@@ -21,7 +21,7 @@ from stepmeans.files.read.tables import read_pasted, read_table
 from stepmeans.model.document import Document
 from stepmeans.model.examples import lesson_setup, sample_setup
 from stepmeans.model.jobs import Job
-from stepmeans.model.lessons import Lesson
+from stepmeans.model.lessons import LESSONS, Lesson
 from stepmeans.model.notices import Notices
 from stepmeans.model.project_file import ProjectFile
 from stepmeans.model.samples import SAMPLES, Sample
@@ -33,7 +33,7 @@ _UNCHOSEN = ImportChoices()
 
 
 class Opening(QObject):
-    lesson_opened = Signal(str)
+    lesson_opened = Signal(object)
     sample_opened = Signal(str)
     """With the tab on which its job begins."""
     was_read_again = Signal()
@@ -177,9 +177,9 @@ class Opening(QObject):
     def open_lesson(self, lesson: Lesson) -> None:
         def show(work: Work) -> None:
             if self.show(work):
-                self._project.is_lesson = True
+                self._project.is_lesson = lesson in LESSONS
                 self._document.select(lesson.selected)
-                self.lesson_opened.emit(lesson.text)
+                self.lesson_opened.emit(lesson)
 
         if self.may_discard():
             self.job.start(lambda _: lesson_setup(lesson), show)

@@ -26,13 +26,19 @@ class ReportDialog(FormDialog):
     ) -> None:
         super().__init__(parent, title, introduction, "Export…")
         self._document, recipe = document, document.recipe
+        self.title = QLineEdit(recipe.title, placeholderText="Cluster analysis")
         self.purpose = QPlainTextEdit(recipe.purpose, tabChangesFocus=True, placeholderText="What the grouping is for")
         self.purpose.setFixedHeight(5 * self.fontMetrics().height())
         self.author = QLineEdit(
             recipe.author or str(QSettings().value("author", "")), placeholderText="Who answers for it"
         )
         self.kind = Choice("Format", [(KINDS[suffix], suffix) for suffix in suffixes])
-        for name, field in ("Purpose", self.purpose), ("Author", self.author), ("Format", self.kind):
+        for name, field in (
+            ("Title", self.title),
+            ("Purpose", self.purpose),
+            ("Author", self.author),
+            ("Format", self.kind),
+        ):
             field.setAccessibleName(name)
             self.form.addRow(name, field)
         self.form.setRowVisible(self.kind, len(suffixes) > 1)
@@ -41,7 +47,9 @@ class ReportDialog(FormDialog):
     def apply(self) -> None:
         purpose, author = self.purpose.toPlainText().strip(), self.author.text().strip()
         QSettings().setValue("author", author)
-        self._document.change("the purpose and author", purpose=purpose, author=author)
+        self._document.change(
+            "the title, purpose and author", title=self.title.text().strip(), purpose=purpose, author=author
+        )
 
 
 class SqlDialog(FormDialog):

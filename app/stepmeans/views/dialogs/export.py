@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.core.errors import Refusal
 from stepmeans.data.keys import naming_column
+from stepmeans.data.tariff.grouping import source_of
 from stepmeans.data.words import count
 from stepmeans.files.export.labels import MOST_SCORES
 from stepmeans.files.write.tables import SHEET_ROWS, check_table_target, csv_marks, suggested_suffix
@@ -26,8 +27,8 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 
 class ExportDialog(FormDialog):
     def __init__(self, files: FileChooser, fit: Fit, inputs: list[Path], notice: str, write: Write) -> None:
-        table = fit.table
-        unlabeled = table.row_count - len(fit.rows)
+        table = source_of(fit.table)
+        unlabeled = table.row_count - len(fit.source_rows[0])
         left_out = f" The {unlabeled:,} left out will have a reason in place of a cluster." if unlabeled else ""
         introduction = f"{count(table.row_count, 'row')}, each in its place and as it was written.{left_out}"
         super().__init__(files.window, "Export labels", introduction, "Export…")

@@ -5,53 +5,59 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from stepmeans.data.words import quoted
 from stepmeans.model.document import Document
 from stepmeans.model.exports import Exports
 from stepmeans.model.k_scores import KScores
+from stepmeans.model.lessons import Lesson
 from stepmeans.model.notices import Notices
 from stepmeans.model.placement import Placement
 from stepmeans.model.playback import Playback
 from stepmeans.model.project_file import ProjectFile
+from stepmeans.model.selection import Selection
 from stepmeans.model.stability_watch import StabilityWatch
 from stepmeans.plots.new_rows_map import Placed
 from stepmeans.views.commands.data_steps import StepActions
 from stepmeans.views.commands.exporting import Exporting
+from stepmeans.views.commands.in_place import InPlace
 from stepmeans.views.commands.model_points import PointActions
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.commands.other_files import OtherFiles
-from stepmeans.views.commands.plot_menu import PlotMenu
 from stepmeans.views.commands.project_opening import ProjectOpening
 from stepmeans.views.commands.recent_menu import RecentMenu
 from stepmeans.views.commands.recovery_offer import RecoveryOffer
 from stepmeans.views.commands.rerun import Rerun
 from stepmeans.views.commands.saving import Saving
+from stepmeans.views.commands.selecting import Selecting
 from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.dialogs.worksheets.question import QuestionSheet
+from stepmeans.views.dialogs.worksheets.quote import QuoteSheet
 from stepmeans.views.panels.clusters.tab import ClustersTab
 from stepmeans.views.panels.components.tab import ComponentsTab
 from stepmeans.views.panels.data.tab import DataTab
+from stepmeans.views.panels.details.details import Details
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from stepmeans.views.panels.map.map_tab import MapTab
 from stepmeans.views.panels.model_points.tab import ModelPointsTab
-from stepmeans.views.panels.side.side_panel import SidePanel
 from stepmeans.views.panels.validate.applied_view import AppliedDialog
 from stepmeans.views.panels.validate.baseline import BaselinePage
-from stepmeans.views.panels.validate.choose_k import ChooseKTab
+from stepmeans.views.panels.validate.choose_k import ChooseKPage
 from stepmeans.views.panels.validate.holdout_page import HoldoutPage
 from stepmeans.views.panels.validate.new_rows_page import NewRowsPage
 from stepmeans.views.panels.validate.restarts import RestartsPage
 from stepmeans.views.panels.validate.sensitivity import SensitivityPage
+from stepmeans.views.panels.validate.stability import SilhouettePage, StabilityPage
 from stepmeans.views.shell import help, view_menu
 from stepmeans.views.shell.main_window import MainWindow
 from stepmeans.views.shell.shortcuts import ShortcutsFirst
 from stepmeans.views.shell.status import Status
 from stepmeans.views.shell.tab_set import TabSet
 from stepmeans.views.widgets.actions import Actions
-from stepmeans.views.widgets.controls import button, column, holding, rule
-from stepmeans.views.widgets.panel import Pages
+from stepmeans.views.widgets.controls import Banner, action_button, button, column, holding, icon_button, row, rule
+from stepmeans.views.widgets.sections import Builders, Sections
 
 
 class Workbench:
@@ -61,6 +67,7 @@ class Workbench:
         self.notices = notices = Notices(window)
         self.playback = Playback(document)
         self.placement = Placement(document, self.playback)
+        self.selection = Selection(self.playback)
         self.scores = KScores(document)
         self.project = ProjectFile(document, notices)
         self.exports = Exports(document, notices)
@@ -80,7 +87,8 @@ class Workbench:
         Rerun(document, self.opening, notices, files, actions)
         self.opening.connect_to(actions)
         self.exporting.connect_to(actions)
-        PlotMenu(self.exports, notices, files, actions)
+        InPlace(document, self.exports, notices, files, actions)
+        self.selecting = Selecting(self.playback, self.selection, self.exports, files, actions)
 
         self._add_panels()
         self._connect_actions()
@@ -89,50 +97,60 @@ class Workbench:
 
     def _add_panels(self) -> None:
         document, playback, actions = self.document, self.playback, self.actions
-        features, settings = FeatureList(playback, actions), Settings(self.placement, playback, self.files, actions)
-        map_tab, side = MapTab(playback, self.placement, actions), SidePanel(playback, actions)
+        selection, self.details = self.selection, Details(playback, self.selection, actions)
+        features, settings = (
+            FeatureList(playback, selection, actions),
+            Settings(self.placement, playback, self.files, actions),
+        )
+        map_tab = MapTab(playback, self.placement, selection, actions)
         builders: dict[str, Callable[[], QWidget]] = {
             "Map": lambda: map_tab,
-            "Clusters": partial(ClustersTab, document),
-            "Choose k": partial(ChooseKTab, self.scores),
-            "Compare": lambda: Pages(
-                {
-                    "Baseline": BaselinePage(playback, actions),
-                    "Sensitivity": SensitivityPage(document),
-                    "Restarts": RestartsPage(self.placement, actions),
-                }
-            ),
+            "Clusters": partial(ClustersTab, document, selection),
+            "Validate": self._validate_tab,
             "Components": partial(ComponentsTab, playback),
-            "Data": partial(DataTab, playback, self.steps, actions, self.opening),
-            "New data": lambda: Pages(
-                {
-                    "Another file": NewRowsPage(document, self.exports, self.opening, self.files),
-                    "Holdout": HoldoutPage(document),
-                }
-            ),
+            "Data": partial(DataTab, playback, selection, self.steps, actions, self.opening),
             "Model points": partial(ModelPointsTab, document, self.points, actions),
         }
-        self.tabs = TabSet(builders, actions)
+        self.tabs = TabSet(builders, actions, document)
         self.tabs.show_tab("Map")
         settings.placing.connect(lambda: self.tabs.show_tab("Map"))
         self.opening.sample_opened.connect(self.tabs.go_to)
-        self.opening.lesson_opened.connect(map_tab.lesson.say)
-        self.opening.lesson_opened.connect(playback.begin_at_first_step)
-        self._splitter = self._split(holding(column((features, 1), rule(), settings, spacing=0)), side)
-        view_menu.install(actions, self.tabs, [features, settings, self.tabs, side])
+        self.opening.lesson_opened.connect(self._begin_lesson)
+        self.lesson = Banner(icon_button("close", "Close the lesson's text", lambda: self.lesson.hide()), role="hint")
+        self.window.body.insertWidget(0, self.lesson)
+        document.table_changed.connect(self.lesson.hide)
+        self._splitter = self._split(holding(column(settings, rule(), (features, 1), spacing=0)))
+        view_menu.install(actions, self.tabs, [settings, features, self.tabs, self.details])
+
+    def _validate_tab(self) -> Sections:
+        document, actions = self.document, self.actions
+        new_rows = partial(NewRowsPage, document, self.exports, self.opening, self.files)
+        sections: Builders = {
+            "k": ("How many clusters?", partial(ChooseKPage, self.scores, document)),
+            "holdout": ("Do they hold on unseen rows?", partial(HoldoutPage, document)),
+            "stability": ("Would other rows give the same clusters?", partial(StabilityPage, document)),
+            "silhouette": ("Are they well apart?", partial(SilhouettePage, document)),
+            "sensitivity": ("How much do the multipliers matter?", partial(SensitivityPage, document)),
+            "restarts": ("Would another start end elsewhere?", partial(RestartsPage, self.placement, actions)),
+            "baseline": ("What has moved since the baseline?", partial(BaselinePage, self.playback, actions)),
+            "new-rows": ("Where do the rows of another file fall?", new_rows),
+        }
+        return Sections(sections, ["k"])
 
     def _connect_actions(self) -> None:
         document, actions, tabs, stack = self.document, self.actions, self.tabs, self.document.undo_stack
         actions.on("open", self.projects.choose)
+        actions.on("worksheet", lambda: QuestionSheet(self.window, self.opening.open_lesson).show())
+        actions.on("quote", lambda: document.when_current(lambda fit: QuoteSheet(self.window, document, fit).show()))
         actions.on("quit", self.window.close)
         actions.on("find", lambda: tabs.go_to("Data"))
         actions.on("pin", lambda: document.when_current(document.set_baseline))
         actions.on("pin-equal", lambda: document.when_current(document.pin_equal_multipliers))
         actions.on("unpin", lambda: document.set_baseline(None))
-        actions.on("stability", lambda: tabs.go_to("Clusters").show_page("Stability"))
-        actions.on("score-k", lambda: tabs.go_to("Choose k").score())
-        actions.on("holdout", lambda: tabs.go_to("New data").show_page("Holdout"))
-        actions.on("apply", lambda: tabs.go_to("New data").show_page("Another file").choose())
+        actions.on("stability", lambda: tabs.show_tab("Validate").go_to("stability"))
+        actions.on("score-k", lambda: tabs.show_tab("Validate").go_to("k").score())
+        actions.on("holdout", lambda: tabs.show_tab("Validate").go_to("holdout"))
+        actions.on("apply", lambda: tabs.show_tab("Validate").go_to("new-rows").choose())
         for name, step, enabled, text in (
             ("undo", stack.undo, stack.canUndoChanged, stack.undoTextChanged),
             ("redo", stack.redo, stack.canRedoChanged, stack.redoTextChanged),
@@ -167,26 +185,30 @@ class Workbench:
         window.closing.connect(offer.close)
 
     def _fill_toolbar(self) -> None:
-        toolbar, gap, labels = self.window.toolbar, QWidget(), self.actions["export-labels"]
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.addActions([self.actions[name] for name in ("open", "save", "undo", "redo")])
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        toolbar.addWidget(gap)
-        export = button("Export labels…", labels.trigger, "primary")
-        export.setToolTip(labels.toolTip())
-        toolbar.addWidget(export).setEnabled(False)
-        labels.enabledChanged.connect(toolbar.actions()[-1].setEnabled)
+        top = self.window.top
+        top.insertSpacing(1, 16)
+        for place, name in enumerate(("open", "save", "undo", "redo"), 2):
+            tool = action_button(self.actions[name])
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            top.insertWidget(place, tool)
+        export = button("", lambda: None, "primary")
+        export.setText("E&xport  ▾")
+        export.setMenu(self.window.menus["Export"])
+        export.setEnabled(False)
+        self.document.table_changed.connect(lambda: export.setEnabled(True))
+        top.addWidget(export)
 
-    def _split(self, left: QWidget, right: QWidget) -> QSplitter:
+    def _split(self, left: QWidget) -> QSplitter:
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for part, stretch in (left, 0), (self.tabs, 1), (right, 0):
+        for part, stretch in (left, 0), (holding(row((self.tabs, 1), self.details, spacing=0)), 1):
             splitter.addWidget(part)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
+        self.tabs.setMinimumWidth(400)  # A page that needs more is cut, rather than pushing the window off the screen.
         unit = left.fontMetrics().horizontalAdvance("0")
-        splitter.setSizes([40 * unit, 80 * unit, 45 * unit])
-        if isinstance(saved := QSettings().value("panels"), QByteArray):
+        splitter.setSizes([44 * unit, 120 * unit])
+        if isinstance(saved := QSettings().value("split"), QByteArray):
             splitter.restoreState(saved)
-        self.window.closing.connect(lambda: QSettings().setValue("panels", splitter.saveState()))
+        self.window.closing.connect(lambda: QSettings().setValue("split", splitter.saveState()))
         self.window.pages.addWidget(splitter)
         return splitter
 
@@ -195,6 +217,14 @@ class Workbench:
         self.window.statusBar().clearMessage()
         self.window.pages.setCurrentWidget(self._splitter)
         self.tabs.go_to("Map")
+
+    def _begin_lesson(self, lesson: Lesson) -> None:
+        self.lesson.say(lesson.text)
+        self.tabs.go_to(lesson.tab)
+        if self.document.recipe.start.is_given:
+            self.playback.begin_at_first_step()
+            if lesson.selected is None:
+                self.details.toggle(self.details.centroids)
 
     def _show_title(self) -> None:
         if table := self.document.table:

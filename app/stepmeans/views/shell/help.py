@@ -19,7 +19,9 @@ _LOCAL_KEYS = (
     ("On the map: previous or next step", "Left, Right"),
     ("On the map: first or last step", "Home, End"),
     ("On the map: play or pause", "Space"),
-    ("On the map: select no row", "Esc"),
+    ("On the map: select nothing", "Esc"),
+    ("On the map: draw a lasso", "Drag"),
+    ("On the map: move the view", "Shift+drag"),
     ("In a table: copy", "Ctrl+C"),
     ("In the list of clusters: name one", "F2"),
 )

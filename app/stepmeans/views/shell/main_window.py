@@ -7,11 +7,11 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QSizePolicy, QStackedWidget
 
 from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.shell.welcome import Welcome
-from stepmeans.views.widgets.controls import Banner, column, holding, icon_button
+from stepmeans.views.widgets.controls import STRETCH, Banner, column, holding, icon_button, row
 
 _WANTED = QSize(1440, 860)
 _HEAVY = ("stepmeans.library.study", "stepmeans.library.outputs", "stepmeans.analysis.fit.projection")
@@ -31,11 +31,15 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Stepmeans[*]")
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "Run", "View", "Help")}
-        self.toolbar = self.addToolBar("Toolbar")
-        self.toolbar.setMovable(False)
-        self.toolbar.setIconSize(QSize(16, 16))
-        self.toolbar.setMinimumHeight(34)
+        self.menu_bar = QMenuBar()
+        self.menus = {name: self.menu_bar.addMenu(f"&{name}") for name in ("File", "Edit", "Run", "View", "Help")}
+        self.menus["Export"] = QMenu("Export", self)
+        self.addAction(self.menus["Export"].menuAction())  # Or its shortcuts would work only while it is open.
+        self.menu_bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.top = row(self.menu_bar, STRETCH, margin=QMargins(2, 2, 8, 3), spacing=4)
+        self.setMenuWidget(top := holding(self.top))
+        top.setObjectName("top")
+        top.setMinimumHeight(33)
         self.statusBar().setSizeGripEnabled(False)
 
         self.banner = Banner(icon_button("close", "Dismiss", lambda: self.banner.hide()))

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QMargins, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from stepmeans.analysis.results.narration import describe_outcome
+from stepmeans.analysis.results.narration import describe_outcome, describe_rows
 from stepmeans.core.runtime import jit
+from stepmeans.data.status import RowCode
 from stepmeans.data.words import count
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
@@ -25,6 +26,9 @@ class Status(QWidget):
         self.bar.setFixedWidth(140)
         self.cancel = button("Cancel", self._cancel, "link")
         self.busy = holding(row(self.stage, self.bar, self.cancel))
+        self.notes = button("", actions["notes"].trigger, "link")
+        self.notes.hide()
+        bar.addPermanentWidget(self.notes)
         self.setLayout(row(self.summary, margin=QMargins(10, 0, 0, 0)))
         self.setMinimumHeight(self.cancel.sizeHint().height())
         bar.addWidget(self, 1)
@@ -61,13 +65,15 @@ class Status(QWidget):
         document = self._document
         if (table := document.table) is None:
             return
-        rows = count(table.data_row_count, "row")
+        rows = count(table.as_read.data_row_count, "row")
         if document.fit and document.is_current:
-            held_out = document.fit.prepared.held_out
-            held = "" if held_out is None else f", {held_out.sum():,} of them held out"
-            parts = [f"{len(document.fit.rows):,} of {rows} used{held}", describe_outcome(document.fit)]
+            held_out = int(document.fit.source_rows[2].has([RowCode.HELD_OUT]).sum())
+            held = f", {count(held_out, 'row')} held out" if held_out else ""
+            parts = [describe_rows(document.fit) + held, describe_outcome(document.fit)]
         elif document.problem:
             parts = [rows, "The picture is of earlier settings" if document.fit else "No result"]
         else:
             parts = [rows, "Updating"]
         self.summary.setText("   ·   ".join([table.name, *parts]))
+        self.notes.setText(count(len(document.notes), "note"))
+        self.notes.setVisible(bool(document.notes))

@@ -25,7 +25,7 @@ def install(actions: Actions, tabs: TabSet, panels: Sequence[QWidget]) -> None:
 
 def _move_focus(tabs: TabSet, panels: Sequence[QWidget], step: int) -> None:
     """As in Excel. Tab alone would have to pass five controls for every feature."""
-    focus = QApplication.focusWidget()
+    focus, panels = QApplication.focusWidget(), [panel for panel in panels if panel.isVisible()]
     here = next((place for place, panel in enumerate(panels) if focus and panel.isAncestorOf(focus)), -1)
     target = panels[(here + step) % len(panels)]
     if target is tabs:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from stepmeans.bundled import resource
 from stepmeans.model.lessons import LESSONS, Lesson
+from stepmeans.model.samples import SAMPLES, Sample
 from stepmeans.model.tooltips import tip
 from stepmeans.views.widgets.controls import STRETCH, button, column, holding, row, rule
 from stepmeans.views.widgets.text import TextRole, label
@@ -27,13 +28,17 @@ class Welcome(QWidget):
         logo.setPixmap(QIcon(str(resource("icons/stepmeans.svg"))).pixmap(64, 64))
         title = column(label("Stepmeans", "title"), label("Exact k-means, one step at a time", "muted"), spacing=0)
         self.open_button = button("Open a table…", lambda: when_ready(lambda w: w.projects.choose()), "primary")
-        self.sample_button = button(
-            "Try the synthetic motor portfolio", lambda: when_ready(lambda w: w.opening.open_sample())
-        )
-        for large in self.open_button, self.sample_button:
+        self.type_button = button("Type a few points…", lambda: when_ready(lambda w: w.actions["worksheet"].trigger()))
+        for large in self.open_button, self.type_button:
             large.setMinimumHeight(36)
+        self.sample_buttons = [button(sample.job, partial(self._open_sample, sample), "link") for sample in SAMPLES]
         self.lesson_buttons = [button(lesson.title, partial(self._open_lesson, lesson), "link") for lesson in LESSONS]
         self._recent = column(spacing=0)
+        described = (
+            column(link, _under_link(sample.about), spacing=0)
+            for link, sample in zip(self.sample_buttons, SAMPLES, strict=True)
+        )
+        samples = column(_over_links("Synthetic samples", "heading"), column(*described, spacing=6), STRETCH)
         lessons = column(_over_links("Lessons", "heading"), column(*self.lesson_buttons, spacing=0), STRETCH)
         recent = column(_over_links("Recent", "heading"), self._recent, STRETCH)
         hint = label(
@@ -42,13 +47,13 @@ class Welcome(QWidget):
         card = holding(
             column(
                 row(logo, title, STRETCH, spacing=16),
-                column(row(self.open_button, self.sample_button, STRETCH), hint, spacing=10),
+                column(row(self.open_button, self.type_button, STRETCH), hint, spacing=10),
                 rule(),
-                row((lessons, 1), (recent, 1), spacing=24),
-                spacing=24,
+                row((recent, 1), (samples, 1), (lessons, 1), spacing=24),
+                spacing=18,
             )
         )
-        card.setMinimumWidth(620)
+        card.setMinimumWidth(900)
         layout = column(STRETCH, row(STRETCH, card, STRETCH), STRETCH, margin=24)
         self.setLayout(layout)
         self.set_recent([])
@@ -66,6 +71,9 @@ class Welcome(QWidget):
         if not paths:
             self._recent.addWidget(_over_links("Nothing yet", "muted"))
 
+    def _open_sample(self, sample: Sample) -> None:
+        self._when_ready(lambda workbench: workbench.opening.open_sample(sample))
+
     def _open_lesson(self, lesson: Lesson) -> None:
         self._when_ready(lambda workbench: workbench.opening.open_lesson(lesson))
 
@@ -77,4 +85,10 @@ def _over_links(text: str, role: TextRole) -> QLabel:
     """In line with the text of links, which have padding."""
     words = label(text, role)
     words.setContentsMargins(7, 4, 0, 0)
+    return words
+
+
+def _under_link(text: str) -> QLabel:
+    words = label(text, "muted", wrap=True)
+    words.setContentsMargins(7, 0, 0, 0)
     return words

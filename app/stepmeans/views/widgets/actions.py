@@ -14,7 +14,7 @@ from stepmeans.views.widgets.style import set_icon
 class Record(NamedTuple):
     id: str
     text: str
-    needs: Literal["", "table", "fit", "points"] = "fit"
+    needs: Literal["", "table", "fit", "points", "groups"] = "fit"
     keys: str = ""
     """Alternatives are separated by spaces."""
     icon: str = ""
@@ -22,7 +22,7 @@ class Record(NamedTuple):
     is_menu: bool = False
 
 
-TABS = ("Map", "Clusters", "Choose k", "Compare", "Components", "Data", "New data", "Model points")
+TABS = ("Data", "Map", "Clusters", "Components", "Validate", "Model points")
 
 MENUS: dict[str, list[Record | None]] = {
     "File": [
@@ -30,27 +30,34 @@ MENUS: dict[str, list[Record | None]] = {
         Record("open-with-options", "Open with o&ptions…", ""),
         Record("read-again", "Read this table &differently…", "table"),
         Record("samples", "Open a synthetic sa&mple", "", is_menu=True),
+        Record("worksheet", "&Type points and centroids…", "", "Ctrl+T"),
         Record("recent", "Open &recent", "", is_menu=True),
         None,
         Record("save", "&Save", "table", "Ctrl+S", "save"),
         Record("save-as", "Save &as…", "table", "Ctrl+Shift+S"),
         None,
-        Record("export-labels", "&Export labels…", keys="Ctrl+E", icon="export"),
-        Record("export-centroids", "Export &centroids…"),
-        Record("export-loadings", "Export loadings…"),
-        Record("export-scores", "Export scores…"),
-        Record("export-report", "Export a repor&t…", keys="Ctrl+P"),
-        Record("export-workbook", "Export an audit &workbook…"),
-        Record("export-sql", "Export the ru&le as SQL…"),
-        Record("export-plot", "Export the plot as an &image…"),
-        Record("export-points", "Export model points…", "points"),
-        Record("export-map", "Export each policy's model point…", "points"),
-        None,
-        Record("copy-command", "Cop&y the command that repeats this", "table"),
         Record("rerun", "Rerun on &newer files…"),
         Record("apply", "Apply to another &file…"),
+        Record("quote", "Type a quot&e…"),
         None,
         Record("quit", "&Quit", "", "Ctrl+Q"),
+    ],
+    "Export": [
+        Record("export-labels", "&Labels…", keys="Ctrl+E"),
+        Record("export-lookup", "Loo&kup table…", "groups"),
+        Record("export-selection", "Selected r&ows…", ""),
+        Record("export-centroids", "&Centroids…"),
+        Record("export-loadings", "Loa&dings…"),
+        Record("export-scores", "Componen&t scores…"),
+        Record("export-points", "&Model points…", "points"),
+        Record("export-map", "&Each policy's model point…", "points"),
+        None,
+        Record("export-report", "&Report…", keys="Ctrl+P"),
+        Record("export-workbook", "Audit &workbook…"),
+        Record("export-sql", "The rule as &SQL…"),
+        Record("export-plot", "The plot as an &image…"),
+        None,
+        Record("copy-command", "Cop&y the command that repeats this", "table"),
     ],
     "Edit": [
         Record("undo", "&Undo", "", "Ctrl+Z", "undo"),
@@ -60,6 +67,11 @@ MENUS: dict[str, list[Record | None]] = {
         Record("find", "Fi&nd a row…", "table", "Ctrl+F"),
         Record("copy-plot", "Copy the p&lot", keys="Ctrl+Shift+C"),
         None,
+        Record("copy-selection", "&Copy the selected rows", ""),
+        Record("leave-out", "Lea&ve out the selected rows", ""),
+        Record("deselect", "&Select nothing", "table"),
+        None,
+        Record("roles", "Roles and &groups…", "table"),
         Record("reset-multipliers", "Reset all &multipliers", "table"),
         Record("set-features", "Set the listed &features…", "table"),
         Record("features-off", "Switch all features &off", "table"),
@@ -98,6 +110,7 @@ MENUS: dict[str, list[Record | None]] = {
     "View": [
         *(Record(f"tab-{place}", title, "table", f"Ctrl+{place}") for place, title in enumerate(TABS, 1)),
         None,
+        Record("centroids", "&Centroids at this step", keys="Ctrl+D"),
         Record("notes", "&Notes", "table"),
         Record("next-panel", "Next &panel", "table", "F6"),
         Record("previous-panel", "P&revious panel", "table", "Shift+F6"),
@@ -105,7 +118,7 @@ MENUS: dict[str, list[Record | None]] = {
         Record("whole-map", "Show the &whole map", keys="Ctrl+0", icon="whole"),
         Record("zoom-in", "Zoom &in", keys="Ctrl+="),
         Record("zoom-out", "Zoom &out", keys="Ctrl+-"),
-        Record("loadings", "&Loadings", is_switch=True),
+        Record("loadings", "Feature &arrows", is_switch=True),
         Record("multiplied", "Components with &multipliers", is_switch=True),
         None,
         Record("theme", "&Theme", "", is_menu=True),
@@ -156,7 +169,8 @@ class Actions(QObject):
             self.menus[record.id] = menu.addMenu(record.text)
             return self.menus[record.id].menuAction()
         action = menu.addAction(record.text)
-        action.setObjectName(name := record.text.replace("&", "").rstrip("…"))
+        name = record.text.replace("&", "").rstrip("…")
+        action.setObjectName(name := f"Export {name[0].lower()}{name[1:]}" if record.id.startswith("export-") else name)
         action.setCheckable(record.is_switch)
         action.setShortcuts([QKeySequence(keys) for keys in record.keys.split()])
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -169,9 +183,10 @@ class Actions(QObject):
 
     def _enable(self) -> None:
         document = self._document
-        has = {"table": document.table, "fit": document.fit, "points": document.recipe.model_points}
+        has: dict[str, object] = {"table": document.table, "fit": document.fit, "points": document.recipe.model_points}
+        has["groups"] = document.recipe.by
         for record in self._records:
             if record.needs:
                 self[record.id].setEnabled(has[record.needs] is not None)
-            if record.needs == "points":  # Dead entries for model points would crowd everyone else's menus.
-                self[record.id].setVisible(has["points"] is not None)
+            if record.needs in ("points", "groups"):  # Dead entries for one job would crowd everyone else's menus.
+                self[record.id].setVisible(has[record.needs] is not None)

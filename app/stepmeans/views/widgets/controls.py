@@ -76,7 +76,9 @@ def rule() -> QFrame:
     return line
 
 
-def button(text: str, clicked: Callable[[], object], role: Literal["", "primary", "link", "page"] = "") -> QPushButton:
+def button(
+    text: str, clicked: Callable[[], object], role: Literal["", "primary", "link", "page", "fold"] = ""
+) -> QPushButton:
     widget = QPushButton(literal(text))
     widget.setProperty("role", role)
     widget.setAutoDefault(False)

@@ -34,7 +34,7 @@ class Titles(QHeaderView):
         if not column.is_text:
             area.setLeft(area.right() - metrics.horizontalAdvance(text) - inset)
         if column.cluster is not None:
-            _paint_swatch(painter, QPointF(area.left() + 5.5, area.center().y()), column.cluster)
+            _paint_swatch(painter, QPointF(area.left() + 5.5, area.center().y()), cluster_color(column.cluster))
         painter.setPen(QColor(ink.muted))
         painter.drawText(area.adjusted(inset, 0, PADDING, 0), LEFT, text)
 
@@ -47,7 +47,7 @@ class Cells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         column, line, ink = self._grid.columns[index.column()], index.row(), current_ink()
         area, text = QRectF(option.rect), column.shown(line)
-        if option.state & QStyle.StateFlag.State_Selected:
+        if option.state & QStyle.StateFlag.State_Selected or self._grid.is_marked(line):
             painter.fillRect(area, QColor(ink.tint))
         if (
             column.bars
@@ -65,10 +65,11 @@ class Cells(QStyledItemDelegate):
         area.adjust(PADDING, 0, -PADDING, 0)
         if len(column.swatches):
             if line < len(column.swatches) and (cluster := column.swatches[line]) is not None:
-                _paint_swatch(painter, QPointF(area.left() + 4.5, area.center().y()), cluster)
+                swatch = column.colors[cluster] if column.colors else cluster_color(cluster)
+                _paint_swatch(painter, QPointF(area.left() + 4.5, area.center().y()), swatch)
             area.adjust(SWATCH, 0, 0, 0)
         painter.setFont(bold(option.font) if line in column.strong else option.font)
-        painter.setPen(QColor(ink.text))
+        painter.setPen(QColor(ink.warning if line in column.alarms else ink.text))
         text = text[:200].replace("\n", " ")
         elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
         painter.drawText(area, LEFT if column.is_text else RIGHT, elided)
@@ -80,8 +81,8 @@ def bold(font: QFont) -> QFont:
     return bold
 
 
-def _paint_swatch(painter: QPainter, center: QPointF, cluster: int) -> None:
+def _paint_swatch(painter: QPainter, center: QPointF, color: str) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(cluster_color(cluster)))
+    painter.setBrush(QColor(color))
     painter.drawEllipse(center, 4.5, 4.5)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QLocale, QMimeData, QModelIndex, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QLocale, QMimeData, QModelIndex, QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetrics,
@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableView, QWidget
 
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable
 from stepmeans.core.errors import Refusal
@@ -22,8 +22,15 @@ from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.widgets.frozen_names import FrozenNames, in_view
 from stepmeans.views.widgets.table_painting import PADDING, SWATCH, bold
 
-_WIDEST, _NARROWEST_NAMES = 240, 68
+_WIDEST, _NARROWEST_NAMES = 320, 150
 _COPIED_AT_ONCE = 5_000
+_MOST_WHOLE = 110
+
+
+class TableSaver(QObject):
+    """A window that has one of these can save any of its tables."""
+
+    asked = Signal(object)
 
 
 class TableView(FrozenNames):
@@ -58,6 +65,7 @@ class TableView(FrozenNames):
         self.selectionModel().currentRowChanged.connect(self._current_changed)
         for bar in self.horizontalScrollBar(), self.verticalScrollBar():
             bar.valueChanged.connect(self._widen_in_view)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
         self.clicked.connect(lambda index: self.line_chosen.emit(index.row()))
 
     def show_columns(self, columns: Sequence[ResultColumn]) -> None:
@@ -102,17 +110,7 @@ class TableView(FrozenNames):
             columns, lines = columns[block.left() : block.right() + 1], range(block.top(), block.bottom() + 1)
         else:
             whole = True
-        decimal, cells = QLocale.system().decimalPoint(), len(columns) * len(lines)
-
-        def work(_: object = None) -> tuple[str, str]:
-            if cells > MOST_CELLS:
-                raise Refusal(f"That is {cells:,} cells, and {MOST_CELLS:,} can be copied. Export the labels instead.")
-            return as_text_and_html(columns, lines, whole, decimal)
-
-        if cells > _COPIED_AT_ONCE and (jobs := self.window().findChild(Jobs)):
-            Job(jobs, "Copying").start(work, _to_clipboard)
-        else:
-            _to_clipboard(work())
+        copy_cells(self.window(), columns, lines, whole)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -132,6 +130,8 @@ class TableView(FrozenNames):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", self.copy)
         menu.addAction("Copy the whole table", lambda: self.copy(whole=True))
+        if saver := self.window().findChild(TableSaver):
+            menu.addAction("Save the table…", lambda: saver.asked.emit(self))
         self.menu_opening.emit(menu, line, place)
         menu.popup(point)
 
@@ -143,11 +143,17 @@ class TableView(FrozenNames):
         if not self._most_lines:
             return super().sizeHint()
         lines = min(self.grid.rowCount(), self._most_lines) * self.verticalHeader().defaultSectionSize()
-        bar = self.horizontalScrollBar().sizeHint().height() * (sum(self._fitted_widths()) > self.viewport().width())
+        is_wide = self.horizontalHeader().length() > self.viewport().width()
+        bar = self.horizontalScrollBar().sizeHint().height() if is_wide else 0
         return QSize(200, lines + self.horizontalHeader().sizeHint().height() + bar + 2 * self.frameWidth())
 
+    @property
+    def natural_width(self) -> int:
+        return sum(self._widths) + 2 * self.frameWidth()
+
     def minimumSizeHint(self) -> QSize:
-        return QSize(80, min(72, self.sizeHint().height()))
+        is_whole = self.sizePolicy().verticalPolicy() == QSizePolicy.Policy.Fixed
+        return QSize(80, self.sizeHint().height() if is_whole else min(72, self.sizeHint().height()))
 
     def _current_changed(self, current: Index) -> None:
         if current.isValid() and self.hasFocus() and not QGuiApplication.mouseButtons():
@@ -191,6 +197,27 @@ class TableView(FrozenNames):
             self.fontMetrics().horizontalAdvance(column.title) + SWATCH * (column.cluster is not None) + 2 * PADDING + 1
         )
         return min(_WIDEST, max(cell, title, 54 * bool(column.bars)))
+
+
+def whole_table(name: str) -> TableView:
+    """Return a table for a page that scrolls. It is as tall as its lines, so that no scroll bar is inside another."""
+    table = TableView(name, most_lines=_MOST_WHOLE)
+    table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return table
+
+
+def copy_cells(window: QWidget, columns: Sequence[ResultColumn], lines: range, with_titles: bool) -> None:
+    decimal, cells = QLocale.system().decimalPoint(), len(columns) * len(lines)
+
+    def work(_: object = None) -> tuple[str, str]:
+        if cells > MOST_CELLS:
+            raise Refusal(f"That is {cells:,} cells, and {MOST_CELLS:,} can be copied. Export the rows instead.")
+        return as_text_and_html(columns, lines, with_titles, decimal)
+
+    if cells > _COPIED_AT_ONCE and (jobs := window.findChild(Jobs)):
+        Job(jobs, "Copying").start(work, _to_clipboard)
+    else:
+        _to_clipboard(work())
 
 
 def _to_clipboard(forms: tuple[str, str]) -> None:

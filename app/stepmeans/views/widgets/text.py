@@ -10,7 +10,7 @@ from stepmeans.model.tooltips import tip
 
 __all__ = ["Line", "label", "literal", "tip"]
 
-TextRole = Literal["", "heading", "title", "muted", "warning"]
+TextRole = Literal["", "heading", "answer", "title", "muted", "warning"]
 
 
 def label(text: str = "", role: TextRole = "", wrap: bool = False) -> QLabel:

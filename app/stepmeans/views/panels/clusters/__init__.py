@@ -1,1 +1,1 @@
-"""What the clusters are, and how far they can be trusted."""
+"""What the clusters are."""

@@ -1,17 +1,14 @@
-"""The pages that are one picture each: centroids, distributions and the silhouette."""
-
-from PySide6.QtWidgets import QScrollArea
+"""The pages that are one picture each: centroids and distributions."""
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.results import traits
-from stepmeans.analysis.results.judging import Silhouette, silhouette_of, silhouette_table
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
-from stepmeans.plots import distributions, heat_map, silhouette_plot
-from stepmeans.views.panels.clusters.page import FitPage, Request, cut_short
-from stepmeans.views.widgets.controls import STRETCH, Choice, column, holding, row
+from stepmeans.plots import distributions, heat_map
+from stepmeans.views.widgets.controls import STRETCH, Choice, column, row
+from stepmeans.views.widgets.fit_page import FitPage, Request, cut_short
 from stepmeans.views.widgets.text import label
 
 
@@ -23,19 +20,14 @@ class CentroidsPage(FitPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Comparing centroids")
         self.plot, self.caption = heat_map.HeatMap(), label(role="muted", wrap=True)
-        inner = column((self.plot, 1), self.caption)
-        inner.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(content := holding(inner))
-        content.setAutoFillBackground(False)
-        scroll.viewport().setAutoFillBackground(False)
-        self.set_body(column(scroll))
+        self.set_body(column(self.plot, self.caption))
 
     def request(self, fit: Fit) -> Request:
         return (_centroids,)
 
     def present(self, fit: Fit, found: tuple[Floats, Floats]) -> None:
         self.plot.show_centroids(fit, *found)
+        self.plot.setFixedHeight(28 * (min(found[0].shape[1], heat_map.MOST_LINES) + 1) + 24)
         cut = (
             f" Only the first {heat_map.MOST_LINES} lines are drawn." if found[0].shape[1] > heat_map.MOST_LINES else ""
         )
@@ -44,7 +36,7 @@ class CentroidsPage(FitPage):
 
 def _distribution(fit: Fit, name: str | None, progress: Progress) -> traits.Distribution:
     if name is None:
-        raise Refusal("This table has no column of numbers. The Cross-tab page counts the levels of text.")
+        raise Refusal("This table has no column of numbers. The next section counts the levels of text.")
     return traits.distribution(fit, name, progress)
 
 
@@ -63,28 +55,7 @@ class DistributionsPage(FitPage):
         return _distribution, self.column.value
 
     def present(self, fit: Fit, found: traits.Distribution) -> None:
+        self.plot.setFixedHeight(60 + 44 * min(fit.k, 10))
         self.plot.show_distribution(found, fit.cluster_titles)
         weighted = f"Weighted by {fit.recipe.row_weight}. " if fit.recipe.row_weight else ""
         self.caption.setText(weighted + distributions.CAPTION + cut_short(fit.k))
-
-
-def _silhouette(fit: Fit, progress: Progress) -> Silhouette:
-    if found := silhouette_of(fit, progress):
-        return found
-    raise Refusal("A silhouette compares each cluster with the next, so it needs a k of 2 or more.")
-
-
-class SilhouettePage(FitPage):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "Measuring silhouettes")
-        self.verdict, self.caption = label(role="heading", wrap=True), label(role="muted", wrap=True)
-        self.plot = silhouette_plot.SilhouettePlot()
-        self.set_body(column(self.verdict, (self.plot, 1), self.caption))
-
-    def request(self, fit: Fit) -> Request:
-        return (_silhouette,)
-
-    def present(self, fit: Fit, found: Silhouette) -> None:
-        self.plot.show_silhouette(found, fit.cluster_titles)
-        self.verdict.setText(silhouette_table(fit, found).headline)
-        self.caption.setText(f"{silhouette_plot.CAPTION} {found.note}{cut_short(fit.k)}")

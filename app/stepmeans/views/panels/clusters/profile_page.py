@@ -1,4 +1,4 @@
-"""The profile: sizes and ratios of sums above, and any column's mean or total below."""
+"""The profile: sizes, a ratio of sums, and any column's mean or total."""
 
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.tooltips import tip
-from stepmeans.views.panels.clusters.page import FitPage, Request
 from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, icon_button, row
 from stepmeans.views.widgets.dialog import FormDialog
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.fit_page import FitPage, Request
+from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import Line, label
 
 
@@ -35,7 +35,7 @@ def _profile(fit: Fit, _names: object, measure: Measure | None, kind: str, progr
 class ProfilePage(FitPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Profiling")
-        self.summary, self.columns = TableView("Sizes and ratio", most_lines=40), TableView("Columns", most_lines=40)
+        self.table = whole_table("Profile")
         self.ratio, self.kind = Choice("Ratio of sums", letters=13), Choice("Figure")
         for choice in self.ratio, self.kind:
             choice.chosen.connect(self.invalidate)
@@ -45,11 +45,10 @@ class ProfilePage(FitPage):
         self.order.setToolTip(tip("Cluster 1 gets the lowest value. Names stay with their clusters."))
         self.order.chosen.connect(lambda measure: document.change("renumbering the clusters", order_by=measure))
         self.basis, self.gaps = Line(role="muted"), label(role="muted", wrap=True)
-        top = row(self.ratio, self.remove, self.add, STRETCH, label("Number by", "muted"), self.order, spacing=4)
-        body = column(top, (self.summary, 1), row(self.kind, (self.basis, 1)), (self.columns, 1), self.gaps)
-        body.insertSpacing(2, 4)
-        body.addStretch()
-        self.set_body(body)
+        top = row(
+            self.kind, self.ratio, self.remove, self.add, STRETCH, label("Number by", "muted"), self.order, spacing=4
+        )
+        self.set_body(column(top, self.table, self.basis, self.gaps, spacing=6))
 
     def request(self, fit: Fit) -> Request:
         recipe = fit.recipe
@@ -61,11 +60,14 @@ class ProfilePage(FitPage):
 
     def present(self, fit: Fit, found: Found) -> None:
         profile, recipe = found.profile, self.document.recipe
-        for table, figures in (self.summary, found.sizes + found.ratio), (self.columns, found.columns):
-            table.show_result(profile.table_of("Profile", figures))
-        weighted = f"weighted by {profile.row_weight}" if profile.row_weight else "over rows"
-        bases = {"totals": "that add up to the whole table", "ratios": "of sums, each with its relativity"}
-        self.basis.setText(bases.get(self.kind.value, f"{weighted}, in original units"))
+        ratio = [] if self.kind.value == "ratios" else found.ratio
+        self.table.show_result(profile.table_of("Profile", found.sizes + ratio + found.columns))
+        weighted = f"weighted by {profile.row_weight}" if profile.row_weight else f"over {fit.recipe.unit}s"
+        bases = {
+            "totals": "Totals add up to the whole table.",
+            "ratios": "Ratios are of sums, each with its relativity.",
+        }
+        self.basis.setText(bases.get(self.kind.value, f"Means are {weighted}, in the data's units."))
         notes = list(profile.table_of("Profile", found.sizes + found.ratio + found.columns).notes)
         if fit.prepared.held_out is not None:
             numbering = " and the numbering" if fit.recipe.order_by else ""
@@ -76,6 +78,7 @@ class ProfilePage(FitPage):
         means = map(Measure, fit.table.numeric_names)
         measures = dict.fromkeys(filter(None, [*recipe.measures, *means, recipe.order_by]))
         default = "The start's order" if recipe.start.is_given else "First component"
+        default = "Relativity" if recipe.by and recipe.roles.has_frequency and not recipe.start.is_given else default
         self.order.set_options([(default, None), *((measure.label, measure) for measure in measures)])
         self.order.set_value(recipe.order_by)
 

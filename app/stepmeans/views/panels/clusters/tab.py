@@ -1,24 +1,22 @@
-"""The Clusters tab, one page at a time."""
+"""The Clusters tab: the answer first, then the figures behind it."""
 
 from functools import partial
 
 from stepmeans.model.document import Document
-from stepmeans.views.panels.clusters.picture_pages import CentroidsPage, DistributionsPage, SilhouettePage
+from stepmeans.model.selection import Selection
+from stepmeans.views.panels.clusters.picture_pages import CentroidsPage, DistributionsPage
 from stepmeans.views.panels.clusters.profile_page import ProfilePage
-from stepmeans.views.panels.clusters.table_pages import CrossTabPage, RowsPage, StabilityPage
-from stepmeans.views.widgets.panel import LazyPage, Pages
-
-_PAGES = {
-    "Profile": ProfilePage,
-    "Centroids": CentroidsPage,
-    "Distributions": DistributionsPage,
-    "Rows": RowsPage,
-    "Cross-tab": CrossTabPage,
-    "Silhouette": SilhouettePage,
-    "Stability": StabilityPage,
-}
+from stepmeans.views.panels.clusters.table_pages import CrossTabPage, OutcomesPage
+from stepmeans.views.widgets.sections import Builders, Sections
 
 
-class ClustersTab(Pages):
-    def __init__(self, document: Document) -> None:
-        super().__init__({title: LazyPage(partial(page, document)) for title, page in _PAGES.items()})
+class ClustersTab(Sections):
+    def __init__(self, document: Document, selection: Selection) -> None:
+        self.outcomes = OutcomesPage(document, selection)
+        sections: Builders = {
+            "centroids": ("What sets them apart", partial(CentroidsPage, document)),
+            "profile": ("Means, totals and ratios", partial(ProfilePage, document)),
+            "distributions": ("How a column spreads in each", partial(DistributionsPage, document)),
+            "cross-tab": ("The mix of a text column, or of today's groups", partial(CrossTabPage, document)),
+        }
+        super().__init__(sections, ["centroids", "profile"], self.outcomes)

@@ -5,8 +5,10 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QMargins, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
+from stepmeans.analysis.results.selected_rows import file_rows
 from stepmeans.core.arrays import Indices
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.keys import naming_column
@@ -17,6 +19,7 @@ from stepmeans.data.words import count
 from stepmeans.model.data_columns import by_row, clustered_as, data_columns
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
+from stepmeans.model.selection import Selection
 from stepmeans.views.commands.data_steps import StepActions
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.panels.data.reading import Reading
@@ -27,12 +30,16 @@ from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import Line
 
+_SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
 
 class DataTab(Panel):
-    def __init__(self, playback: Playback, steps: StepActions, actions: Actions, opening: Opening) -> None:
+    def __init__(
+        self, playback: Playback, selection: Selection, steps: StepActions, actions: Actions, opening: Opening
+    ) -> None:
         super().__init__(playback.frame_changed, playback.document.columns_changed)
         document = self._document = playback.document
-        self._playback = playback
+        self._playback, self._selection, self._anchor = playback, selection, 0
         self._order: Indices | None = None
         """The rows of the file that are listed. None is all of them, as they stand."""
         self._only: Indices | None = None
@@ -51,7 +58,9 @@ class DataTab(Panel):
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.horizontalHeader().setSectionsClickable(True)
         copy = button("Copy the table", lambda: self.table.copy(whole=True), "link")
-        below = row((self.search, 1), (self.result, 2), copy)
+        self.only_selected = button("List only the selected rows", self._list_selected, "link")
+        self.table.grid.is_marked = self._is_selected
+        below = row((self.search, 1), (self.result, 2), self.only_selected, copy)
         self.setLayout(
             column(
                 self.steps, self.reading, self.subset, (self.table, 1), below, margin=QMargins(12, 8, 12, 8), spacing=6
@@ -61,7 +70,9 @@ class DataTab(Panel):
 
         self.search.returnPressed.connect(self._find)
         self.steps.rows_wanted.connect(self._show_rows_of)
-        self.table.line_chosen.connect(lambda line: self._select(self._row(line)))
+        self.table.line_chosen.connect(self._choose_line)
+        selection.changed.connect(self._show_selection)
+        self._show_selection()
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
         document.selection_changed.connect(self._show_selected)
         document.table_changed.connect(self._forget)
@@ -109,6 +120,38 @@ class DataTab(Panel):
 
     def _row(self, line: int) -> int:
         return line if self._order is None else int(self._order[line])
+
+    def _choose_line(self, line: int) -> None:
+        """As in Excel, Shift takes in a range of lines and Ctrl one more."""
+        table, keys = self._document.table, QGuiApplication.keyboardModifiers()
+        if table is None or not keys & (_SHIFT | _CONTROL):
+            self._anchor = line
+            return self._select(self._row(line))
+        first, last = (
+            sorted((min(self._anchor, self.table.grid.rowCount() - 1), line)) if keys & _SHIFT else (line, line)
+        )
+        rows = np.arange(first, last + 1) if self._order is None else self._order[first : last + 1]
+        grouping, before = grouping_of(table), self._selection.rows
+        chosen = before.copy() if before is not None and keys & _CONTROL else np.zeros(table.row_count, np.bool_)
+        rows = np.setdiff1d(grouping.codes[rows], -1).astype(np.int64) if grouping else rows
+        chosen[rows] = True if keys & _SHIFT else ~chosen[rows]
+        if self._document.selected is not None and not keys & _SHIFT:
+            chosen[self._document.selected] = True
+        self._selection.select(chosen, "Picked in the table")
+
+    def _is_selected(self, line: int) -> bool:
+        table, chosen = self._document.table, self._selection.rows
+        row = clustered_as(table, self._row(line)) if table and chosen is not None else None
+        return row is not None and chosen is not None and bool(chosen[row])
+
+    def _show_selection(self) -> None:
+        self.only_selected.setVisible(self._selection.rows is not None)
+        self.table.viewport().update()
+
+    def _list_selected(self) -> None:
+        if self._document.table and self._selection.rows is not None:
+            rows = file_rows(self._document.table, self._selection.rows)
+            self.show_only(rows, f"{self._selection.title}: {count(len(rows), 'row')}.")
 
     def _select(self, row: int) -> None:
         if self._document.table:

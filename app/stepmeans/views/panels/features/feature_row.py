@@ -1,10 +1,9 @@
-"""One column in the features panel."""
+"""One column in the features panel, on one line. A click on its name opens the rest."""
 
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QMargins, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QMargins
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from stepmeans.analysis.recipe.defaults import reasons_off
@@ -13,13 +12,18 @@ from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.analysis.results.overview import Overview
 from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.setting import check_settings
+from stepmeans.data.tariff.roles import CREDIBLE
+from stepmeans.data.words import percent
 from stepmeans.model.document import Document
 from stepmeans.model.tooltips import tip
-from stepmeans.views.panels.features.multiplier_controls import Histogram, MultiplierSlider, NumberBox, Share
-from stepmeans.views.widgets.controls import column, holding, icon_button, named, read_number, row
-from stepmeans.views.widgets.text import Line, label
+from stepmeans.views.panels.features.feature_pictures import FeatureName, Histogram
+from stepmeans.views.widgets.controls import STRETCH, button, column, holding, named, read_number, row
+from stepmeans.views.widgets.multiplier_controls import MultiplierSlider, NumberBox
+from stepmeans.views.widgets.text import label
 
-_INDENT = QMargins(21, 0, 0, 0)
+MARGINS = QMargins(12, 1, 6, 1)
+SPACING = 4
+_INDENT = QMargins(19, 2, 4, 6)
 _KINDS = {"text": "text", "date": "dates", "empty": "empty"}
 
 
@@ -29,27 +33,26 @@ class FeatureRow(QWidget):
         self.name, self._document = name, document
         self._gesture = object()
         self._shown: object = None
-        self._caution = ""
+        self.overview: Overview | None = None
+        self._problem = self._about = ""
 
-        self.switch = named(QCheckBox(), f"Use {name} as a feature")
-        self.title, self.histogram, self.share = Line(name), Histogram(), Share()
-        self.more = icon_button("more", f"Transforms and reason for {name}", lambda: edit_details(name))
-        self.more.setToolTip("Log, cap, floor, gaps, and the reason for the multiplier")
+        self.switch, self.title = named(QCheckBox(), f"Use {name} as a feature"), FeatureName(name)
+        self.switch.setFixedWidth(15)
         self.slider = MultiplierSlider(name)
+        self.slider.setFixedWidth(84)
         self.multiplier = NumberBox(f"Multiplier of {name}, as a number", "w")
         self.squared = NumberBox(f"Squared coefficient of {name}", "w²")
-        self.controls = holding(row((self.slider, 1), self.multiplier, self.squared, margin=_INDENT, spacing=5))
-        self.detail, self.warning = Line(role="muted"), label(role="warning", wrap=True)
-        for note in self.detail, self.warning:
-            font = note.font()
-            font.setPointSizeF(font.pointSizeF() * 0.9)
-            note.setFont(font)
-            note.setContentsMargins(_INDENT)
-        top = row(self.switch, (self.title, 1), self.histogram, self.share, self.more, spacing=6)
-        self.switch.setFixedWidth(15)
-        self.setLayout(column(top, self.controls, self.detail, self.warning, margin=QMargins(12, 3, 6, 4), spacing=1))
-        self.warning.hide()
+        self.controls = holding(row(self.slider, self.multiplier, self.squared, spacing=0))
+        self.histogram, self.detail = Histogram(), label(role="muted", wrap=True)
+        self.warning = label(role="warning", wrap=True)
+        self.more = button("Log, cap, gaps and reason…", lambda: edit_details(name), "link")
+        parts = self.histogram, self.detail, self.warning, row(self.more, STRETCH)
+        self.opened = holding(column(*parts, margin=_INDENT, spacing=3))
+        top = row(self.switch, (self.title, 1), self.controls, spacing=SPACING)
+        self.setLayout(column(top, self.opened, margin=MARGINS, spacing=0))
+        self.opened.hide()
 
+        self.title.toggled.connect(self.opened.setVisible)
         self.switch.clicked.connect(self._switch)
         self.slider.sliderPressed.connect(self._new_gesture)
         self.slider.sliderReleased.connect(self._new_gesture)
@@ -70,22 +73,19 @@ class FeatureRow(QWidget):
         self.slider.set_multiplier(feature.multiplier)
         self.multiplier.set_value(feature.multiplier)
         self.squared.set_value(feature.multiplier**2)
-        self.detail.setText(detail)
-        self.detail.setVisible(bool(detail))
-        if self.histogram.active != feature.enabled:
-            self.histogram.active = feature.enabled
-            self.histogram.update()
-        self._warn("")
+        self._about, self._problem = detail, ""
+        self.title.remark = ", ".join(transforms(feature)) if feature.enabled else detail
+        self._explain()
 
     def show_overview(self, overview: Overview) -> None:
-        self.histogram.counts, self._caution = overview.counts, overview.caution
-        self.histogram.setToolTip(tip(overview.summary))
+        self.overview, self.histogram.counts = overview, overview.counts
+        self.histogram.setVisible(bool(overview.counts.any()))
         self.histogram.update()
-        self._warn("")
+        self._explain()
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.title.geometry().contains(event.position().toPoint()):
-            self.switch.click()
+    def show_share(self, share: float) -> None:
+        self.title.share = share
+        self._explain()
 
     def _detail(self, feature: Feature) -> str:
         table, recipe = self._document.table, self._document.recipe
@@ -100,11 +100,23 @@ class FeatureRow(QWidget):
         return ", ".join(filter(None, parts))
 
     def _warn(self, problem: str) -> None:
-        # Among model points, the largest policies ought to stand apart.
-        cautious = self.switch.isChecked() and self._document.recipe.model_points is None
-        text = problem or (self._caution if cautious else "")
-        self.warning.setText(text)
-        self.warning.setVisible(bool(text))
+        self._problem = problem
+        self._explain()
+        if problem:
+            self.title.setChecked(True)
+
+    def _explain(self) -> None:
+        # Among model points the largest policies ought to stand apart, and so ought the riskiest places.
+        cautious = self.switch.isChecked() and not self._document.recipe.model_points and self.name not in CREDIBLE
+        warning = self._problem or (self.overview.caution if cautious and self.overview else "")
+        share = "" if math.isnan(self.title.share) else f"{percent(self.title.share, 0)} of the distance"
+        detail = " · ".join(filter(None, [self.overview.summary if self.overview else "", share, self._about]))
+        self.detail.setText(detail)
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))
+        self.title.is_alarmed = bool(warning)
+        self.title.setToolTip(tip("\n".join(filter(None, [self.name, detail, warning]))))
+        self.title.update()
 
     def _switch(self, on: bool) -> None:
         recipe = self._document.recipe.with_feature(self.name, enabled=on)

@@ -1,21 +1,26 @@
-"""The settings of the run, below the features."""
+"""The settings of the run, above the features."""
 
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QMargins, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from stepmeans.analysis.recipe.parts import MAX_K, RANDOM_STARTS, Start
-from stepmeans.analysis.recipe.recipe import SCALE_NAMES
+from stepmeans.analysis.recipe.recipe import GROUPS, ROLES, SCALE_NAMES
+from stepmeans.core.errors import Refusal
+from stepmeans.data.tariff.grouping import source_of
 from stepmeans.model.placement import Placement
 from stepmeans.model.playback import Playback
 from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.dialogs.settings import SettingsDialog
 from stepmeans.views.dialogs.starts import CentroidsDialog, GroupingDialog
 from stepmeans.views.widgets.actions import Actions
-from stepmeans.views.widgets.controls import Banner, Choice, Count, button, column, row
+from stepmeans.views.widgets.controls import STRETCH, Banner, Choice, Count, Part, button, column, holding, row
+from stepmeans.views.widgets.sections import fold
 from stepmeans.views.widgets.text import label
 
+_ROLES = "Outcomes judge the clusters, and are not features unless you switch them on. A location draws a map."
 _BY_HAND = {
     "grouping": "From a &grouping column…",
     "centroids": "&Type or load centroids…",
@@ -38,28 +43,33 @@ class Settings(QWidget):
         self.row_weight, self.start = Choice("Row weight"), Choice("Start")
         self.thorough = QCheckBox("Find a better optimum")
         self.thorough.setToolTip("After the restarts, search further by moving centroids to where they help most")
+        self.by, self.connected = Choice("What to cluster"), QCheckBox("Connected territories")
+        self.by.setToolTip("Cluster the rows, or the values of a key such as the postcode")
+        self.connected.setToolTip("Each cluster is one piece of the map")
         self.again = button("Try again", document.refit, "link")
-        self.problem = Banner(self.again)
+        self.problem, self.gain = Banner(self.again), label(role="muted", wrap=True)
         for box in self.k, self.restarts, self.seed:
             box.setMinimumWidth(52)
 
-        grid = QGridLayout()
-        grid.setHorizontalSpacing(10)
-        grid.setVerticalSpacing(5)
-        fields = {
-            "Clusters, k": row((self.k, 1), self.thorough, spacing=10),
-            "Scale": row(self.scale),
-            "Row weight": row(self.row_weight),
-            "Start": row(self.start),
-            "Restarts": row((self.restarts, 1), label("Seed", "muted"), (self.seed, 1), spacing=10),
-        }
-        for line, (text, field) in enumerate(fields.items()):
-            grid.addWidget(label(text, "muted"), line, 0)
-            grid.addLayout(field, line, 1)
-        grid.setColumnStretch(1, 1)
-        self.gain = label(role="muted", wrap=True)
-        self.setLayout(column(self.problem, self.gain, grid, margin=QMargins(12, 8, 10, 10)))
+        self.more = holding(
+            self._lines(
+                ("Row weight", (self.row_weight, 1)),
+                ("Start", (self.start, 1)),
+                ("Restarts", (self.restarts, 1), label("Seed", "muted"), (self.seed, 1)),
+                ("", self.thorough, STRETCH),
+            )
+        )
+        self.more.hide()
+        self.advanced = fold("Advanced", self.more.setVisible)
+        self.territories = holding(self._lines(("", self.connected, STRETCH)))
+        first = self._lines(("Cluster", (self.by, 1), label("k", "muted"), self.k))
+        second = self._lines(("Scale", (self.scale, 1), self.advanced))
+        parts = first, self.territories, second, self.more, self.gain, self.problem
+        self.setLayout(column(*parts, margin=QMargins(12, 8, 10, 7), spacing=5))
 
+        self.by.chosen.connect(lambda key: self._change_steps("what is clustered", by=key))
+        self.connected.clicked.connect(lambda on: self._change_steps("connected territories", connected=on))
+        actions.on("roles", self._ask_roles)
         self.k.chosen.connect(lambda k: document.edit(document.recipe.with_k(k), f"k = {k}"))
         self.restarts.chosen.connect(lambda restarts: document.change("the restarts", restarts=restarts))
         self.seed.chosen.connect(lambda seed: document.change("the seed", seed=seed))
@@ -70,9 +80,27 @@ class Settings(QWidget):
         for kind in _BY_HAND:
             actions.on(f"start-{kind}", partial(self._choose_start, kind))
         self.thorough.toggled.connect(actions.on("thorough", self.thorough.click).setChecked)
-        self.setFocusProxy(self.k)
+        self.setFocusProxy(self.by)
         document.recipe_changed.connect(self._refresh)
         document.state_changed.connect(self._refresh)
+
+    def _lines(self, *lines: tuple[str, *tuple[Part, ...]]) -> QLayout:
+        layout = column(spacing=5)
+        for text, *parts in lines:
+            name = label(text, "muted")
+            name.setFixedWidth(self.fontMetrics().horizontalAdvance("Row weight") + 2)
+            layout.addLayout(row(name, *parts))
+        return layout
+
+    def _change_steps(self, text: str, **changes: Any) -> None:
+        def refused(refusal: Refusal) -> None:
+            self._refresh()
+            self.problem.say(str(refusal))
+
+        self._document.change_steps(text, refused=refused, **changes)
+
+    def _ask_roles(self) -> None:
+        SettingsDialog(self.window(), self._document, "Roles and groups", _ROLES, (ROLES, GROUPS)).open()
 
     def _refresh(self) -> None:
         table, recipe, fit = self._document.table, self._document.recipe, self._document.fit
@@ -84,6 +112,13 @@ class Settings(QWidget):
         self.gain.setVisible(searched)
         self.again.setVisible(self._document.was_canceled)
         self.k.set_value(fit.k if fit and self._document.is_current else recipe.k)
+        keys = [(f"By {name}", name) for name in source_of(table).names]
+        self.by.set_options([("Rows", None), *keys])
+        self.by.set_value(recipe.by)
+        self.connected.setChecked(recipe.connected)
+        self.territories.setVisible(bool(recipe.location or recipe.connected))
+        is_usual = recipe.start == Start() and not recipe.thorough and bool(recipe.by or not recipe.row_weight)
+        self.advanced.setText("Advanced" if is_usual else "Advanced •")
         self.restarts.set_value(recipe.restarts)
         self.seed.set_value(recipe.seed)
         self.scale.set_value(recipe.scale)

@@ -1,15 +1,17 @@
 """Keeps the map in step with the playback: drawn in the background, and never with a jump or a mirror image."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QVariantAnimation, Signal
 
 from stepmeans.analysis.fit.projection import Axis, Projection, make_projection
 from stepmeans.core.arrays import Floats
-from stepmeans.core.raster import Box
 from stepmeans.model.jobs import Chaser
 from stepmeans.model.playback import Playback
+from stepmeans.model.selection import Selection
 from stepmeans.plots.cluster_map import ClusterMap
-from stepmeans.plots.map_picture import Picture, make_picture
+from stepmeans.plots.map_picture import Look, Picture, make_picture
 
 _TURN_MS = 300
 _SMALL_TURN = 0.97  # The cosine of a turn that the eye follows without help.
@@ -19,13 +21,12 @@ _MOST_GLIDING = 300
 class LiveMap(ClusterMap):
     shown = Signal()
 
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, selection: Selection) -> None:
         super().__init__()
         self.playback = playback
         self.axes: tuple[Axis, Axis] | None = None
         """None for the default."""
-        self.is_zoomed = False
-        self._size = np.array(self.measure().size)
+        self.look = Look()
         self._drawing = Chaser(playback.document.jobs, queued=True)
         self._turn_from: Projection | None = None
         self._glide_from: Floats | None = None
@@ -34,10 +35,9 @@ class LiveMap(ClusterMap):
         self._turn.valueChanged.connect(self.redraw)
         self._glide.valueChanged.connect(self._glide_on)
 
-        self.plotItem.setMouseEnabled(True, True)
-        self.plotItem.vb.sigRangeChangedManually.connect(self._zoomed)
-        self.plotItem.vb.sigResized.connect(self._resized)
+        self.make_zoomable()
         playback.frame_changed.connect(self.redraw)
+        selection.changed.connect(lambda: self.set_look(replace(self.look, chosen=selection.rows)))
         playback.document.table_changed.connect(self._forget)
         playback.document.selection_changed.connect(self._ring_selected)
 
@@ -49,19 +49,16 @@ class LiveMap(ClusterMap):
         self.axes = axes
         self.show_everything()
 
-    def show_everything(self) -> None:
-        self.is_zoomed = False
+    def set_look(self, look: Look) -> None:
+        self.look = look
         self.redraw()
-
-    def zoom(self, factor: float) -> None:
-        self.plotItem.vb.scaleBy((1 / factor, 1 / factor))
-        self._zoomed()
 
     def redraw(self) -> None:
         frame, previous, axes, multiplied = self.playback.frame, self.picture, self.axes, self.playback.multiplied
         if frame is None:
             return
-        viewport = self.measure(self._zoomed_box())
+        viewport = self.measure()
+        look = self.look if frame.fit.table is self.playback.document.table else Look()
         origin, share = self._turn_from, self._turn.currentValue()
 
         def work() -> tuple[Picture, bool]:
@@ -69,7 +66,7 @@ class LiveMap(ClusterMap):
             turning = origin is not None and share < 1 and origin.continues_as(projection)
             if origin is not None and turning:
                 projection = origin.toward(projection, share)
-            return make_picture(frame, projection, viewport, previous), turning
+            return make_picture(frame, projection, viewport, previous, look), turning
 
         self._drawing.request(work, lambda result: self._show(*result))
 
@@ -131,21 +128,6 @@ class LiveMap(ClusterMap):
     def _glide_on(self) -> None:
         if self.picture and self._glide_from is not None and self.centroids.held is None:
             self.move_centroids(self.picture.projection.place(self._gliding(self.picture.frame.centroids)))
-
-    def _zoomed(self) -> None:
-        self.is_zoomed = True
-        self.redraw()
-
-    def _zoomed_box(self) -> Box | None:
-        (left, right), (bottom, top) = self.plotItem.vb.viewRange()
-        return (left, right, bottom, top) if self.is_zoomed else None
-
-    def _resized(self) -> None:
-        """A zoomed view widens with the window, so that both axes keep their scale."""
-        before, self._size = self._size, np.array(self.measure().size)
-        if self.is_zoomed:
-            self.plotItem.vb.scaleBy(tuple(self._size / before))
-        self.redraw()
 
     def _ring_selected(self) -> None:
         selected = self.playback.document.selected

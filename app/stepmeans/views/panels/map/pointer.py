@@ -1,4 +1,4 @@
-"""What the mouse does on the map: tooltips, selecting a row, and placing or dragging centroids."""
+"""What the mouse does on the map: tooltips, selecting rows, and placing or dragging centroids."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +9,13 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QToolTip
 
 from stepmeans.analysis.results.narration import describe_row
+from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.raster import nearest_dot
 from stepmeans.model.jobs import Chaser
 from stepmeans.model.placement import Placement
+from stepmeans.model.selection import Selection
 from stepmeans.model.tooltips import tip
+from stepmeans.plots.lasso import Lasso, inside
 from stepmeans.plots.map_picture import Picture
 from stepmeans.views.panels.map.live_map import LiveMap
 
@@ -20,9 +23,11 @@ _REACH = 9  # Pixels.
 
 
 class Pointer(QObject):
-    def __init__(self, view: LiveMap, placement: Placement) -> None:
+    def __init__(self, view: LiveMap, placement: Placement, selection: Selection) -> None:
         super().__init__(view)
         self._view, self._placement, self._document = view, placement, view.playback.document
+        self._selection, self.lasso = selection, Lasso(view)
+        self.lasso.closed.connect(self._select_inside)
         self._hovering, self._clicking = Chaser(self._document.jobs), Chaser(self._document.jobs)
         view.scene().sigMouseMoved.connect(self._hover)
         view.scene().sigMouseClicked.connect(self._click)
@@ -65,6 +70,16 @@ class Pointer(QObject):
 
     def _select(self, picture: Picture, position: int) -> None:
         self._document.select(int(picture.frame.fit.rows[position]) if position >= 0 else None)
+        if position < 0:
+            self._selection.clear()
+
+    def _select_inside(self, corners: Floats) -> None:
+        def select(rows: Indices) -> None:
+            if picture and picture.frame.fit.table is self._document.table:
+                self._selection.select(rows, "Inside the lasso")
+
+        if (picture := self._view.picture) and not self._placement.mode:
+            self._clicking.request(lambda: picture.frame.fit.rows[inside(picture.xy, corners)], select)
 
     def _drop(self, cluster: int, x: float, y: float) -> None:
         picture = self._view.picture

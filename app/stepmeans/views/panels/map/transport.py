@@ -1,20 +1,19 @@
 """The controls that step through the run, and the account of the step on screen."""
 
-from PySide6.QtCore import QMargins, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSlider
 
-from stepmeans.analysis.results.narration import describe_frame
-from stepmeans.data.words import number
+from stepmeans.analysis.results.narration import describe_figures, describe_frame
 from stepmeans.model.playback import Playback
 from stepmeans.plots.objective_chart import ObjectiveChart
 from stepmeans.views.widgets.actions import Actions
-from stepmeans.views.widgets.controls import STRETCH, Choice, action_button, button, column, named, row
+from stepmeans.views.widgets.controls import Choice, action_button, button, column, named, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.style import set_icon
 from stepmeans.views.widgets.text import Line, label
 
-_NEXT = {"assign": "Assign rows", "update": "Update centroids"}
+_NEXT = {"assign": "Assign rows", "update": "Update centroids", "pass": "Next pass"}
 _AGAIN = "Step from the start"
 
 
@@ -42,7 +41,7 @@ class Transport(Panel):
             "The within-cluster variation of the actuarial exams is twice that about the clusters' own means."
         )
         self.chart = ObjectiveChart()
-        self.chart.setFixedHeight(2 * self.fontMetrics().height() + 14)
+        self.chart.setFixedSize(110, self.fontMetrics().height() + 12)
         self.chart.plotItem.layout.setContentsMargins(0, 0, 0, 0)
         self.chart.setToolTip("The objective, step by step")
         for side in "left", "bottom":
@@ -52,11 +51,19 @@ class Transport(Panel):
             action_button(self.first), action_button(self.back), self.next_button, action_button(self.last), spacing=2
         )
         controls = row(
-            steps, row(action_button(self.play), self.speed, spacing=2), (self.scrubber, 1), self.place, spacing=12
+            steps,
+            row(action_button(self.play), self.speed, spacing=2),
+            (self.scrubber, 1),
+            self.place,
+            self.chart,
+            spacing=12,
         )
-        self.figures.setMinimumWidth(self.fontMetrics().horizontalAdvance("Within-cluster variation 88,888,888"))
-        account = row(column(self.figures, STRETCH), (self.chart, 1), spacing=12)
-        self.setLayout(column(controls, self.story, account, margin=QMargins(12, 8, 12, 6), spacing=4))
+        self.figures.setMinimumWidth(1)
+        self.story.setMinimumWidth(120)
+        centroids = button("Centroids", actions["centroids"].trigger, "link")
+        centroids.setToolTip(actions["centroids"].toolTip())
+        self._account = row((self.story, 1), self.figures, centroids, spacing=10)
+        self.setLayout(column(controls, self._account, margin=QMargins(12, 5, 8, 2), spacing=0))
 
         self.speed.chosen.connect(playback.set_speed)
         self.scrubber.valueChanged.connect(playback.go)
@@ -68,10 +75,9 @@ class Transport(Panel):
         self.chart.plotItem.setVisible(frame is not None)
         self.story.setText(describe_frame(frame) if frame else "")
         if frame is None:
-            self.figures.setText("\n")
+            self.figures.clear()
             return
-        variation = "" if frame.variation is None else f"Within-cluster variation {number(frame.variation, 6)}"
-        self.figures.setText(f"Objective {number(frame.objective, 6)}\n{variation}")
+        self.figures.setText("   ·   ".join(describe_figures(frame)))
         self.chart.show_run(frame.fit.run, frame.index)
 
     def _stepping(self) -> QAction:
@@ -94,3 +100,12 @@ class Transport(Panel):
         for ready in self.play, self.next_button, self.scrubber:
             ready.setEnabled(playback.last > 0)
         set_icon(self.play, "pause" if playback.is_playing else "play")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Beside open details there is no room for all of it, and the details give the figures."""
+        super().resizeEvent(event)
+        for part in self.chart, self.figures:
+            part.setVisible(self.width() > 100 * self.fontMetrics().horizontalAdvance("0"))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(300, super().minimumSizeHint().height())

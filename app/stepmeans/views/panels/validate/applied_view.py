@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
 
 from stepmeans.analysis.results.fit_tables import applied_table
 from stepmeans.files.export.labels import export_labels
@@ -11,7 +11,7 @@ from stepmeans.model.exports import Exports
 from stepmeans.model.jobs import Chaser, Jobs
 from stepmeans.model.tooltips import tip
 from stepmeans.plots.new_rows_map import MOST_RINGS, NewRowsMap, Placed, draw_layers
-from stepmeans.views.commands.plot_menu import PlotMenu
+from stepmeans.views.commands.in_place import InPlace
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row
 from stepmeans.views.widgets.file_names import WRITTEN_TABLES, filters, named_after
@@ -30,7 +30,9 @@ class AppliedView(QWidget):
         self.legend, self.notes = Line(role="muted"), label(role="muted", wrap=True)
         self.outcome = Banner(role="hint")
         self.export_button = button("Export their labels…", self._ask_path)
-        self.map, self.table = NewRowsMap(), TableView("Shares of the new rows", most_lines=7)
+        self.map, self.table = NewRowsMap(), TableView("Shares of the new rows", most_lines=12)
+        self.map.setMinimumHeight(260)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.map.plotItem.vb.sigResized.connect(self._draw)
         self.destroyed.connect(self._drawing.cancel)
         top = row((column(self.headline, self.source, spacing=0), 1), *buttons, self.export_button)
@@ -46,6 +48,8 @@ class AppliedView(QWidget):
             f"New rows are in color{'' if placed.fitted_xy is None else ', fitted rows in gray'}. "
             + (f"{rings} that are farther out." if farther else "")
         )
+        for part in self.map, self.legend:
+            part.setVisible(placed.xy is not None)
         self.table.show_result(table)
         notes, more = applied.notes, len(applied.notes) - _MOST_NOTES
         self.notes.setText(" ".join(notes[:_MOST_NOTES]) + (f" Point here for {more:,} more." if more > 0 else ""))
@@ -67,7 +71,7 @@ class AppliedView(QWidget):
             self._files.ask("Export the new rows' labels", filters(*WRITTEN_TABLES), self.export, name, self.window())
 
     def _draw(self) -> None:
-        if placed := self.placed:
+        if (placed := self.placed) and placed.xy is not None:
             room = self.map.room()
             self._drawing.request(
                 lambda: draw_layers(placed, *room), lambda layers: self.map.show_layers(placed, layers)
@@ -85,7 +89,7 @@ class AppliedDialog(QDialog):
         self.view, self.close_button = AppliedView(jobs, exports, files), button("Close", self.reject)
         self.setLayout(column((self.view, 1), row(STRETCH, self.close_button), margin=16))
         self.resize(files.window.size() * 0.85)
-        if menu := files.window.findChild(PlotMenu):
+        if menu := files.window.findChild(InPlace):
             self.installEventFilter(menu)
         self.view.show_placed(placed)
 

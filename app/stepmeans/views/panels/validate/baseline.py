@@ -9,7 +9,7 @@ from stepmeans.model.playback import Playback
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, holding, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import label
 
 
@@ -24,15 +24,15 @@ class BaselinePage(Panel):
         )
         self.headline, self.detail = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.settings, self.migration = (
-            TableView("Settings that differ", most_lines=5),
-            TableView("Migration", most_lines=100),
+            whole_table("Settings that differ"),
+            whole_table("Migration"),
         )
         self.on_map = button("Show the movers on the map", lambda: actions.show_tab("Map"), "link")
         self.on_map.clicked.connect(lambda: playback.go(playback.last))
         caption = row(label("Rows, from the baseline's clusters to these", "heading"), STRETCH, self.on_map)
         self.results = holding(column(self.settings, caption, self.migration))
         words = column(self.headline, self.detail, spacing=2)
-        self.setLayout(column(row(self.pin, self.equal, self.clear, STRETCH), words, self.results, STRETCH, spacing=12))
+        self.setLayout(column(row(self.pin, self.equal, self.clear, STRETCH), words, self.results))
 
     def refresh(self) -> None:
         fit, baseline = self._document.fit, self._document.baseline

@@ -1,150 +1,122 @@
 """Scoring a range of k, and adopting one of them."""
 
 from dataclasses import replace
-from functools import partial
-from typing import cast
 
-from PySide6.QtCore import QMargins, QTimer
-from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from stepmeans.analysis.recipe.parts import MAX_K
-from stepmeans.analysis.results.choosing_k import Scoring, suggest
-from stepmeans.analysis.results.scores import CRITERIA, Criterion, score_table
+from stepmeans.analysis.results.choosing_k import suggest
+from stepmeans.analysis.results.result_table import ResultTable
+from stepmeans.analysis.results.scores import CRITERIA, score_table
+from stepmeans.model.document import Document
 from stepmeans.model.k_scores import KScores
 from stepmeans.model.tooltips import tip
 from stepmeans.plots.score_chart import ScoreChart
+from stepmeans.views.widgets.answer import Answer
 from stepmeans.views.widgets.controls import STRETCH, Banner, Choice, Count, button, column, holding, row
-from stepmeans.views.widgets.invitation import invitation
-from stepmeans.views.widgets.panel import LazyPage, Panel
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.panel import Panel
+from stepmeans.views.widgets.sections import fold
 from stepmeans.views.widgets.text import Line, label
 
-_CHARTS, _TABLE, _INVITING, _OUTDATING, _WAITING = range(5)
-_CHARTED = ("objective", "silhouette", "stability", "gap", "calinski_harabasz", "davies_bouldin")
-_SHORT_TITLES = {"calinski_harabasz": "C-H", "davies_bouldin": "D-B"}
 _K_IS = "k\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
-_INVITATION = (
-    "How many clusters do the data support?",
-    "Score fits every k in the range with the current settings, and compares the results.",
-)
-_OUTDATED = "The settings have changed", "The last scores no longer apply. Score again, or undo."
+_SHORT_TITLES = {"calinski_harabasz": "C-H", "davies_bouldin": "D-B"}
+_INVITATION = "Score fits every k in the range with the current settings, and compares the results."
+_OUTDATED = "The settings have changed, so the last scores no longer apply. Score again, or undo."
+_FEWEST_ROWS, _MOST_CELLS_UNASKED = 20, 200_000
 
 
-class ChooseKTab(Panel):
-    def __init__(self, scores: KScores) -> None:
+class ChooseKPage(Panel):
+    def __init__(self, scores: KScores, document: Document) -> None:
         super().__init__(scores.changed)
-        self.scores = scores
+        self.scores, self._document = scores, document
+        self._was_offered = False
+        document.table_changed.connect(lambda: setattr(self, "_was_offered", False))
+        document.fit_changed.connect(self.invalidate)
         self.low, self.high, self.step = Count("From k", 1, MAX_K), Count("To k", 1, MAX_K), Count("Step", 1, 1000)
-        self.low.set_value(2)
         self.high.set_value(10)
         for box in self.low, self.high, self.step:
             box.returnPressed.connect(self.score)
-        self.score_button = button("Score", self._score_or_stop, "primary")
-        self.setFocusProxy(self.low)
-        self.view = Choice("Show", [("Charts", _CHARTS), ("Table", _TABLE)], letters=5)
-        self.view.chosen.connect(self.invalidate)
-        self.problem = Banner()
+        self.score_button, self.problem = button("Score", self._score_or_stop), Banner()
+        self.headline, self.reason = label(role="answer"), label(wrap=True)
+        self.use = button("", self._adopt_suggestion, "primary")
+        self.criteria = {criterion.field: criterion for criterion in CRITERIA}
+        self.elbow, self.other = ScoreChart(self.criteria["objective"]), ScoreChart(self.criteria["silhouette"])
+        self.criterion, self.hint = Choice("Second score", letters=14), Line(role="muted")
+        self.criterion.chosen.connect(self.invalidate)
+        for chart in self.elbow, self.other:
+            chart.k_clicked.connect(scores.adopt)
+            chart.setFixedHeight(215)
+            chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.scored = Answer("Scores")
+        self.scored.table.line_chosen.connect(lambda line: scores.adopt(self.scored.table.grid.columns[0].values[line]))
+        self.listing = fold(" All scores", lambda _: self.invalidate())
 
-        self.headline, self.reason = label(role="heading"), label(wrap=True)
-        self.use = button("", self._adopt_suggestion)
-        self.advice = QFrame()
-        self.advice.setProperty("role", "hint")
-        words = column(self.headline, self.reason, spacing=2)
-        self.advice.setLayout(row((words, 1), self.use, margin=QMargins(10, 7, 8, 7), spacing=12))
-
-        self.notes, self.footer = label(role="muted", wrap=True), Line(role="muted")
-        self.table = TableView("Scores", most_lines=40)
-        self.table.line_chosen.connect(lambda line: scores.adopt(self.table.grid.columns[0].values[line]))
-        listing = column((self.table, 1), self.notes)
-        listing.addStretch()
-        criteria = {criterion.field: criterion for criterion in CRITERIA}
-        self.charts = {field: LazyPage(partial(self._make_chart, criteria[field])) for field in _CHARTED}
-        self._undrawn: list[LazyPage] = []
-        self._marks: tuple[int | None, int | None] = None, None
-        self._drawing = QTimer(self, interval=16)
-        self._drawing.timeout.connect(self._draw_next)
-        self.stack = QStackedWidget()
-        messages = (invitation(*words) for words in (_INVITATION, _OUTDATED, ("", "Scoring…")))
-        for page in self._chart_grid(criteria), holding(listing), *messages:
-            self.stack.addWidget(page)
-        span = label("k from"), self.low, label("to"), self.high, label("by"), self.step
-        top = row(*span, self.score_button, STRETCH, self.view)
-        self.setLayout(column(top, self.problem, self.advice, (self.stack, 1), self.footer, margin=12))
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addLayout(row(label("Objective"), (Line("look for the elbow", "muted"), 1)), 0, 0)
+        grid.addLayout(row(self.criterion, (self.hint, 1)), 0, 1)
+        for place, chart in enumerate((self.elbow, self.other)):
+            grid.addWidget(chart, 1, place)
+            grid.setColumnStretch(place, 1)
+        self.charts, self.footer = (
+            holding(grid),
+            Line("Shaded: in use. Ringed: suggested. Click a k to use it.", "muted"),
+        )
+        span = label("k from"), self.low, label("to"), self.high, label("by"), self.step, self.score_button
+        answer = row((column(self.headline, self.reason, spacing=2), 1), self.use)
+        controls = row(*span, self.listing, (self.footer, 1), STRETCH)
+        controls.setStretch(controls.count() - 1, 0)
+        self.setLayout(column(answer, self.problem, self.charts, controls, self.scored, spacing=6))
 
     def score(self) -> None:
         for box in self.low, self.high, self.step:
             box.interpretText()  # A click on Score leaves the focus, and so what was typed, in the box.
+        self._was_offered = True
         self.scores.score(range(self.low.value(), self.high.value() + 1, self.step.value()))
 
     def refresh(self) -> None:
         scores, scoring, running = self.scores, self.scores.scoring, self.scores.job.is_running
+        if self._is_quick() and not (scoring or running or self._was_offered):
+            return self.score()
         self.problem.say(scores.problem)
         self.score_button.setText("Stop" if running else "Score")
-        message = _WAITING if running else _OUTDATING if scores.is_outdated else _INVITING
-        self.stack.setCurrentIndex(self.view.value if scoring else message)
-        for widget in self.advice, self.view, self.footer:
+        for widget in self.headline, self.charts, self.listing, self.footer, self.use, self.scored:
             widget.setVisible(scoring is not None)
         if scoring is None:
-            for chart in self.charts.values():
-                chart.hide()
-            return
-        suggestion, current = suggest(scoring), scores.k_in_use
+            return self.reason.setText("Scoring…" if running else _OUTDATED if scores.is_outdated else _INVITATION)
+        suggestion, current, table = suggest(scoring), scores.k_in_use, score_table(scoring, scores.k_in_use)
         self.headline.setText(f"Scored {len(scoring.scores)} of {len(scoring.ks)}…" if running else suggestion.headline)
-        self.reason.setText(
-            "A suggestion follows when all are in." if running else suggestion.reason.replace("k = ", _K_IS)
-        )
+        reason = suggestion.reason.replace("k = ", _K_IS)
+        self.reason.setText("A suggestion follows when all are in." if running else reason)
         self.use.setText(f"{'Using' if suggestion.k == current else 'Use'} k = {suggestion.k}")
         self.use.setEnabled(suggestion.k != current)
         self.use.setVisible(not running)
-        sampled = "" if scoring.scores[-1].silhouette_exact else " Silhouettes are of a sample."
-        if self.view.value == _TABLE:
-            self._list(scoring, current)
-            self.footer.setText(f"Click a line to use that fit. The one in use is bold.{sampled}")
-            return
-        self.footer.setText(f"Click a point to use that fit. Shaded: in use. Ringed: suggested.{sampled}")
-        self._undrawn = list(self.charts.values())
-        self._marks = current, None if running else suggestion.k
-        if running:  # Beside busy workers, six charts in one frame would stall the window.
-            self._drawing.start()
-        while self._undrawn and not running:
-            self._draw_next()
 
-    def _draw_next(self) -> None:
-        if self._undrawn and (scoring := self.scores.scoring):
-            chart = self._undrawn.pop(0)
-            cast(ScoreChart, chart.content()).show_scores(scoring, *self._marks)
-            chart.show()
-        else:
-            self._drawing.stop()
+        columns = [
+            replace(c, title=_SHORT_TITLES.get(c.key, c.title), tip=f"{c.title}. {c.tip}") for c in table.columns
+        ]
+        notes = ["C-H is Calinski-Harabasz, and D-B is Davies-Bouldin.", *scoring.notes]
+        self.scored.show_result(ResultTable(table.title, columns, notes=notes) if self.listing.isChecked() else None)
+        has_claims = any(column.key == "deviance_saved" for column in table.columns)
+        others = [c for c in CRITERIA if c.field not in ("objective", "share_explained")][0 if has_claims else 1 :]
+        self.criterion.set_options((criterion.title, criterion) for criterion in others)
+        self.other.criterion = self.criterion.value
+        self.other.axis("left").percent = self.other.criterion.share
+        self.other.setAccessibleName(f"{self.other.criterion.title} by k")
+        self.hint.setText(self.other.criterion.hint)
+        self.criterion.setToolTip(tip(self.other.criterion.meaning))
+        for chart in self.elbow, self.other:
+            chart.show_scores(scoring, current, None if running else suggestion.k)
 
-    def _list(self, scoring: Scoring, current: int | None) -> None:
-        columns = score_table(scoring, current).columns
-        self.table.show_columns(
-            [replace(c, title=_SHORT_TITLES.get(c.key, c.title), tip=f"{c.title}. {c.tip}") for c in columns]
+    def _is_quick(self) -> bool:
+        """A small table is scored unasked, once, so that the tab opens with an answer."""
+        fit = self._document.fit
+        if fit is None or not self._document.is_current or fit.recipe.connected or fit.recipe.model_points:
+            return False
+        return (
+            len(fit.rows) >= _FEWEST_ROWS
+            and fit.table.as_read.row_count * len(fit.space.multipliers) <= _MOST_CELLS_UNASKED
         )
-        self.notes.setText(" ".join(["C-H is Calinski-Harabasz, and D-B is Davies-Bouldin.", *scoring.notes]))
-
-    def _make_chart(self, criterion: Criterion) -> ScoreChart:
-        chart = ScoreChart(criterion)
-        chart.k_clicked.connect(self.scores.adopt)
-        chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        return chart
-
-    def _chart_grid(self, criteria: dict[str, Criterion]) -> QWidget:
-        grid = QGridLayout()
-        grid.setSpacing(8)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for place, (field, chart) in enumerate(self.charts.items()):
-            chart.setMinimumSize(120, 90)
-            policy = chart.sizePolicy()
-            policy.setRetainSizeWhenHidden(True)
-            chart.setSizePolicy(policy)
-            title = label(criteria[field].title, "heading")
-            title.setToolTip(tip(criteria[field].meaning))
-            cell = column(title, Line(criteria[field].hint, "muted"), (chart, 1), spacing=0)
-            grid.addLayout(cell, place // 3, place % 3)
-            grid.setColumnStretch(place % 3, 1)
-        return holding(grid)
 
     def _score_or_stop(self) -> None:
         if self.scores.job.is_running:

@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget
-
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.rule import rule_of
 from stepmeans.core.errors import Refusal
@@ -21,15 +19,14 @@ from stepmeans.plots.new_rows_map import Placed, place_rows
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.validate.applied_view import AppliedView
-from stepmeans.views.widgets.controls import Banner, button, column
+from stepmeans.views.widgets.controls import Banner, button, column, holding, row
 from stepmeans.views.widgets.file_names import TABLE_FILTERS
-from stepmeans.views.widgets.invitation import invitation
 from stepmeans.views.widgets.panel import Panel
+from stepmeans.views.widgets.text import label
 
 _INVITATION = (
-    "Label another file with these clusters",
-    "Such as next quarter's policies. Its columns match by name, and it gets the fitted transforms, scaling and "
-    "centroids. Nothing is refitted.",
+    "Label another file, such as next quarter's policies. Its columns match by name, and it gets the fitted "
+    "transforms, scaling and centroids. Nothing is refitted."
 )
 _UNCHOSEN = ImportChoices()
 
@@ -46,10 +43,13 @@ class NewRowsPage(Panel):
 
         self.problem, self.view = Banner(), AppliedView(document.jobs, exports, files, button("Change…", self.choose))
         self.choose_button = button("Choose a file…", self.choose, "primary")
-        self.stack = QStackedWidget()
-        self.stack.addWidget(invitation(*_INVITATION, self.choose_button))
-        self.stack.addWidget(self.view)
-        self.setLayout(column(self.problem, (self.stack, 1)))
+        self.invitation = holding(row(self.choose_button, (label(_INVITATION, "muted", wrap=True), 1), spacing=12))
+        self.setLayout(column(self.problem, self.invitation, self.view))
+        self._invite(True)
+
+    def _invite(self, is_empty: bool) -> None:
+        self.invitation.setVisible(is_empty)
+        self.view.setVisible(not is_empty)
 
     def choose(self) -> None:
         self._files.ask("Apply to another file", TABLE_FILTERS, self.read)
@@ -89,17 +89,17 @@ class NewRowsPage(Panel):
         self._reading.cancel()
         self._labeling.cancel()
         self.view.placed = None
-        self.stack.setCurrentIndex(0)
+        self._invite(True)
         self._take(None)
 
     def _show(self, placed: Placed) -> None:
         self.problem.hide()
-        self.stack.setCurrentWidget(self.view)
+        self._invite(False)
         self.view.export_button.setEnabled(True)
         self.view.show_placed(placed)
 
     def _refused(self, refusal: Refusal) -> None:
-        self.stack.setCurrentIndex(0)
+        self._invite(True)
         self.problem.say(str(refusal))
 
 

@@ -6,7 +6,7 @@ from stepmeans.model.placement import Placement
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.table_view import TableView, whole_table
 from stepmeans.views.widgets.text import label
 
 _ABOUT = "A converged run is a local optimum, and other starts can end elsewhere."
@@ -18,12 +18,12 @@ class RestartsPage(Panel):
         self._placement, self._actions, self._document = placement, actions, placement.document
         self.headline = label(role="heading", wrap=True)
         self.about = label(role="muted", wrap=True)
-        self.table = TableView("Restarts", most_lines=100)
+        self.table = whole_table("Restarts")
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.step = button("Step through the selected restart", self._step_through)
         self.best = button("Back to the best", self._keep_best)
         words = column(self.headline, self.about, spacing=2)
-        self.setLayout(column(words, self.table, row(self.step, self.best, STRETCH), STRETCH, spacing=12))
+        self.setLayout(column(words, self.table, row(self.step, self.best, STRETCH)))
         self.table.activated.connect(self._step_through)
 
     def refresh(self) -> None:

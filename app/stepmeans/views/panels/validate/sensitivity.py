@@ -13,7 +13,7 @@ from stepmeans.model.jobs import Job
 from stepmeans.plots.sensitivity_chart import SensitivityChart
 from stepmeans.views.widgets.controls import column, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.table_view import TableView, whole_table
 from stepmeans.views.widgets.text import label
 
 
@@ -26,7 +26,8 @@ class SensitivityPage(Panel):
         self._drawing = QTimer(self, singleShot=True, interval=100)
         self.refit = QCheckBox("Let the centroids move")
         self.note = label(role="muted", wrap=True)
-        self.chart, self.table = SensitivityChart(), TableView("Share of rows that change cluster", most_lines=6)
+        self.chart, self.table = SensitivityChart(), whole_table("Share of rows that change cluster")
+        self.chart.setFixedHeight(260)
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.setLayout(column(row((self.note, 1), self.refit), (self.chart, 1), self.table))
         self.refit.clicked.connect(self.invalidate)

@@ -36,7 +36,6 @@ class FitPage(Panel):
         """The body shows only with a result. The controls stay, so that a choice that is refused can be changed."""
         self.body = holding(layout)
         outer = column(*([] if controls is None else [controls]), self.problem, self.working, (self.body, 1))
-        outer.addStretch()
         self.setLayout(outer)
         self.body.hide()
 

@@ -1,15 +1,12 @@
-"""The slider and the number boxes of a multiplier, and the small pictures beside them."""
+"""The slider and the number boxes of a multiplier."""
 
 import math
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from stepmeans.analysis.results.explanation import Flip
-from stepmeans.core.arrays import Floats
-from stepmeans.data.words import percent
 from stepmeans.plots.palette import cluster_color
 from stepmeans.plots.theme import current_ink
 
@@ -69,10 +66,12 @@ class NumberBox(QLineEdit):
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self.setAccessibleName(name)
         self._symbol, self._value = symbol, math.nan
-        inset = self.fontMetrics().horizontalAdvance(symbol)
-        self.setTextMargins(inset, 0, 0, 0)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0000") + inset + 18)
+        self.setFixedWidth(self.width_for(self))
         self.editingFinished.connect(self._finish)
+
+    @staticmethod
+    def width_for(widget: QWidget) -> int:
+        return widget.fontMetrics().horizontalAdvance("0.000") + 12
 
     def set_value(self, value: float) -> None:
         if value != self._value:
@@ -87,12 +86,6 @@ class NumberBox(QLineEdit):
         else:
             super().keyPressEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as painter:
-            painter.setPen(QColor(current_ink().muted))
-            painter.drawText(self.rect().adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self._symbol)
-
     def _finish(self) -> None:
         if self.isModified():
             text = self.text()
@@ -101,50 +94,6 @@ class NumberBox(QLineEdit):
 
     def _show(self) -> None:
         value = self._value
-        self.setText(f"{value:.2f}" if value < 1000 and math.isclose(value, round(value, 2)) else f"{value:.5g}")
+        self.setText(f"{value:.2f}" if value < 1000 and math.isclose(value, round(value, 2)) else f"{value:.4g}")
         self.setCursorPosition(0)
         self.setToolTip(f"{self._symbol} = {value:.15g}")
-
-
-class Histogram(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(60, 18)
-        self.counts: Floats = np.zeros(0)
-        self.active = True
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.counts.any():
-            return
-        ink, width = current_ink(), min(12, self.width() // len(self.counts))
-        color = QColor(ink.accent if self.active else ink.muted)
-        color.setAlpha(190 if self.active else 110)
-        heights = np.ceil(self.counts / self.counts.max() * self.height()).tolist()
-        left = self.width() - width * len(heights)
-        with QPainter(self) as painter:
-            for place, height in enumerate(heights):
-                painter.fillRect(QRectF(left + place * width, self.height() - height, width - 1, height), color)
-
-
-class Share(QWidget):
-    """A feature's share of the total squared distance, as a number over a bar."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(self.fontMetrics().horizontalAdvance(">99%") + 6, self.fontMetrics().height() + 5)
-        self.setToolTip("Its share of the total squared distance between rows")
-        self.value = math.nan
-
-    def set_value(self, value: float) -> None:
-        self.value = value
-        self.setAccessibleName(f"Share of the distance: {percent(value, 0)}")
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if math.isnan(self.value):
-            return
-        ink, width, height = current_ink(), self.width(), self.height()
-        with QPainter(self) as painter:
-            painter.drawText(QRectF(0, 0, width, height - 4), Qt.AlignmentFlag.AlignRight, percent(self.value, 0))
-            painter.fillRect(QRectF(0, height - 3, width, 3), QColor(ink.line))
-            painter.fillRect(QRectF(0, height - 3, width * self.value, 3), QColor(ink.accent))

@@ -1,0 +1,1 @@
+"""Typed points against centroids: an exam question, or a quote against the open clusters."""

@@ -1,0 +1,103 @@
+"""The key to the map's colors. A click selects those rows, and a double click names a cluster."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QMargins
+
+from stepmeans.analysis.fit.frame import Frame
+from stepmeans.analysis.results.bands import Bands
+from stepmeans.analysis.results.fit_tables import share_column
+from stepmeans.analysis.results.result_table import ResultColumn, cluster_column
+from stepmeans.data.tariff.derived import claim_experience
+from stepmeans.model.grid import Editing
+from stepmeans.model.jobs import Chaser
+from stepmeans.model.playback import Playback
+from stepmeans.model.selection import Selection
+from stepmeans.plots.palette import band_colors
+from stepmeans.views.widgets.controls import column
+from stepmeans.views.widgets.panel import Panel
+from stepmeans.views.widgets.table_view import TableView
+
+_WIDEST = 340
+
+
+class Legend(Panel):
+    def __init__(self, playback: Playback, selection: Selection) -> None:
+        super().__init__(playback.frame_changed, playback.document.remarks_changed)
+        self._document, self._playback, self._selection = playback.document, playback, selection
+        self._summing = Chaser(playback.document.jobs, queued=True)
+        self._bands: Bands | None = None
+        self.table = TableView("Clusters", most_lines=1_000)
+        self.table.setProperty("role", "bare")
+        self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self._naming = Editing([0], lambda cluster, _, name: self._document.rename(cluster, name.strip()), self._name)
+        layout = column((self.table, 1), margin=QMargins(0, 4, 4, 4))
+        layout.addStretch()
+        self.setLayout(layout)
+        self.setFixedWidth(120)
+        self.table.line_chosen.connect(self._select)
+        selection.changed.connect(self._follow_selection)
+
+    def show_bands(self, bands: Bands | None) -> None:
+        """None stands for the clusters."""
+        self._bands = bands
+        self.invalidate()
+
+    def refresh(self) -> None:
+        frame, bands = self._playback.frame, self._bands
+        self.table.grid.editing = None if bands else self._naming
+        if frame is None or (bands and len(bands.codes) != frame.fit.table.row_count):
+            self._summing.cancel()
+            self.table.show_columns([])
+        elif bands:
+            self._summing.request(partial(_band_columns, frame, bands), self._show)
+        else:
+            remarks = self._document.remarks if frame.is_last and not frame.is_preview else {}
+            self._summing.request(partial(_cluster_columns, frame, remarks), self._show)
+
+    def _show(self, columns: list[ResultColumn]) -> None:
+        self.table.show_columns(columns)
+        scrolls = self.table.sizeHint().height() > self.height()
+        self.setFixedWidth(min(_WIDEST, self.table.natural_width + (16 if scrolls else 6)))
+
+    def _select(self, line: int) -> None:
+        if bands := self._bands:
+            self._selection.select(bands.codes == line, f"{bands.name}: {bands.titles[line]}")
+        else:
+            self._selection.select_cluster(line)
+
+    def _follow_selection(self) -> None:
+        if self._selection.rows is None:
+            self.table.selectionModel().clear()
+
+    def _name(self, cluster: int) -> str:
+        return (*self._document.fit.cluster_names, "")[min(cluster, self._document.fit.k)] if self._document.fit else ""
+
+
+def _cluster_columns(frame: Frame, remarks: dict[str, list[str]]) -> list[ResultColumn]:
+    fit, weights = frame.fit, frame.fit.prepared.row_weights
+    amounts = frame.sizes if weights is None else np.bincount(frame.labels, weights, fit.k)
+    columns = [
+        replace(cluster_column(fit.cluster_titles, fit.k), tip="Click to select a cluster, or double-click to name it"),
+        replace(share_column(amounts, fit.recipe.row_weight), bars=None),
+    ]
+    if experience := claim_experience(fit.table):
+        relativities = experience.by_cluster(fit.rows, frame.labels, fit.k)
+        columns.append(ResultColumn("Relativity", relativities, kind="relativity"))
+    # Only doubts are listed, so that they cannot be mistaken for their opposite.
+    doubts = (texts for texts in remarks.values() if len(texts) == fit.k and any(texts))
+    return columns + [ResultColumn("", texts, alarms=range(fit.k)) for texts in doubts]
+
+
+def _band_columns(frame: Frame, bands: Bands) -> list[ResultColumn]:
+    fit = frame.fit
+    amounts = np.bincount(bands.codes[fit.rows], fit.prepared.row_weights, len(bands.titles))
+    lines = len(amounts) - (not amounts[-1])
+    colors = band_colors(len(amounts) - 1, bands.is_ordered)
+    return [
+        ResultColumn(bands.name, bands.titles[:lines], swatches=range(lines), colors=colors),
+        replace(share_column(amounts[:lines], fit.recipe.row_weight), bars=None),
+    ]
