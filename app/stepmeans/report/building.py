@@ -22,8 +22,8 @@ def build_report(work: Work, pictures: Pictures, progress: Progress = QUIET) -> 
     profile, quiet = Profile(fit), progress.muted()
     makers: list[Callable[[], Section | None]] = [
         lambda: _model_points(fit, work.sources, pictures, quiet),
-        lambda: results.profile_section(fit, profile, pictures, quiet),
         lambda: checks.unseen_claims_section(fit, quiet),
+        lambda: results.profile_section(fit, profile, pictures, quiet),
         lambda: inputs.data_section(fit, work.sources),
         lambda: inputs.features_section(fit),
         lambda: inputs.method_section(fit),

@@ -37,13 +37,15 @@ _MOST_IN_ELBOW = 15
 
 
 def judging_section(fit: Fit, progress: Progress) -> Section | None:
-    if fit.k > _MOST_JUDGED or fit.recipe.model_points or (silhouette := silhouette_of(fit, progress)) is None:
+    if fit.k > _MOST_JUDGED or fit.recipe.model_points or fit.recipe.connected:
+        return None
+    if (silhouette := silhouette_of(fit, progress)) is None:
         return None
     widths = silhouette_table(fit, silhouette)
     meaning = "A silhouette runs from −1 to 1, and is high where rows are much nearer their own cluster than the next."
     tables = [replace(widths, notes=[meaning, *widths.notes])]
     doubts = []
-    if silhouette.mean <= NO_STRUCTURE and not (fit.recipe.by or fit.recipe.connected):
+    if silhouette.mean <= NO_STRUCTURE and not fit.recipe.by:
         doubts.append(f"The data show no clear groups: the mean silhouette is {silhouette.mean:.2f}.")
     if not why_no_stability(fit):
         tables.append(stability_table(fit, stability := stability_of(fit, progress)))

@@ -79,6 +79,7 @@ def features_section(fit: Fit) -> Section:
 def method_section(fit: Fit) -> Section:
     recipe = fit.settings
     order = "As in the start" if recipe.start.is_given else "The first principal direction of the unmultiplied features"
+    order = "Relativity" if recipe.by and claim_experience(fit.table) and not recipe.start.is_given else order
     settings = described(recipe, changes_fit=True)
     settings.setdefault("Numbered by", "Segment" if fit.segments else order)
     facts = [*settings.items(), ("Software", f"Stepmeans {RELEASE}")]

@@ -129,8 +129,9 @@ def _maps(fit: Fit, pictures: Pictures) -> list[Block]:
     return [Picture(pictures.map(fit), f"The map: every clustered {fit.recipe.unit}, colored by cluster. {seen}")]
 
 
-def components_section(fit: Fit, pictures: Pictures) -> Section:
-    components = fit.components
+def components_section(fit: Fit, pictures: Pictures) -> Section | None:
+    if len((components := fit.components).multipliers) == 1:
+        return None
     used = np.flatnonzero(components.multipliers)
     loadings = shortened(loading_table(fit, components), len(components.multipliers), _MOST_COMPONENTS)
     if len(used) > _MOST_LOADINGS:
@@ -184,7 +185,7 @@ def run_section(fit: Fit, pictures: Pictures) -> Section:
     blocks: list[Block] = [Facts(facts), *map(Paragraph, fit.search_notes)]
     return Section(
         "Convergence",
-        [*blocks, Picture(pictures.picture(chart, 200), "The objective after each assign and update step.")],
+        [*blocks, Picture(pictures.picture(chart, 200), "The objective after each step.")],
     )
 
 

@@ -113,6 +113,9 @@ def test_stability_appears_beside_the_clusters_unasked(sample):
     sample.wait(lambda: "Stability" in sample.document.remarks)
     sample.settle()  # The list is worked out in the background.
     assert list(sample.cells(sample.named("Clusters"))) == ["Cluster", "Share"]
+    sample.ask_nothing()
+    noise = np.random.default_rng(0).normal(size=(80, 5)).round(2)
+    sample.open("\n".join(",".join(map(str, line)) for line in ("abcde", *noise)))
     edit(sample, sample.document.recipe.with_k(9))
     sample.wait(lambda: "Stability" in sample.document.remarks)
     sample.settle()
