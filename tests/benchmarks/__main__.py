@@ -6,7 +6,9 @@ import platform
 import subprocess
 import sys
 
-NAMES = "lloyd awkward processes window stalls ten_million files judging thorough territories model_points handover"
+NAMES = (
+    "lloyd awkward processes release window stalls ten_million files judging thorough territories model_points handover"
+)
 
 
 def duration(seconds):
