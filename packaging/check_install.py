@@ -25,6 +25,8 @@ COMMANDS = [
     "apply motor.stepmeans labels.parquet --out applied.csv",
     f"choose-k motor.csv {FEATURES}",
     f"compress motor.csv {FEATURES} -k 50 --out points.csv",
+    "fit western.csv -k 2 --formula rate=paid/age --sql western.sql --sql-dialect spark",
+    *(f"fit towns.{kind} -k 2 --features people" for kind in ("sav", "sas7bdat", "rds")),
     "--help",
 ]
 BEGINNINGS = {"report.html": b"<!doctype", "report.pdf": b"%pdf", "audit.xlsx": b"pk"}
@@ -49,6 +51,8 @@ def install_wheel(folder: Path) -> Path:
 
 def check_commands(programs: Path) -> None:
     shutil.copy(SAMPLE, "motor.csv")
+    shutil.copytree(ROOT / "tests" / "files" / "read" / "statistics", ".", dirs_exist_ok=True)
+    Path("western.csv").write_text("région,paid,age\nOrléans,1,30\nNîmes,5,41\nBesançon,9,58\n", "cp1252")
     for command in COMMANDS:
         run(programs / "stepmeans", *command.split())
     assert any(Path("kernels").rglob("*.nbc")), "No kernel was cached, so every start would be as slow as the first."
