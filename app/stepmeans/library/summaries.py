@@ -185,6 +185,9 @@ def points_summary(assessment: "Assessment") -> Summary:
                 "relative_error": None if line.near_zero else line.share,
                 "error_of_gross": line.error / (line.gross or 1.0),
                 "within_tolerance": line.within(assessment.tolerance),
+                "impact": line.impact and line.impact.actual,
+                "impact_error": line.impact and line.impact.error,
+                "impact_relative_error": line.impact.share if line.impact and not line.impact.near_zero else None,
             }
             for line in totals
         ]
@@ -219,7 +222,8 @@ def points_summary(assessment: "Assessment") -> Summary:
             for table in assessment.tables[1:]
         ],
     }
-    tables = [point_tables.segment_table(assessment)] if fit.segments else []
+    tables = [point_tables.scenario_table(assessment.tables, assessment.tolerance)] if values["checks"] else []
+    tables += [point_tables.segment_table(assessment)] if fit.segments else []
     tables += [
         point_tables.total_table(f"Totals of {t.name}", t.lines, assessment.tolerance) for t in assessment.tables
     ]

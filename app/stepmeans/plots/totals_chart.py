@@ -1,115 +1,70 @@
-"""Actual totals beside the model points' estimates, and the errors within their tolerance."""
+"""The errors of model points within their tolerance, and actual totals beside their estimates."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontMetrics
+from PySide6.QtGui import QColor
 
-from stepmeans.analysis.model_points.totals import Total, tolerance_text
-from stepmeans.plots.palette import Ink
-from stepmeans.plots.plot import Plot
-from stepmeans.plots.strokes import Line, outlined
-
-_LEAST_PLACES = 4  # One or two totals would otherwise be drawn as slabs.
+from stepmeans.analysis.model_points.totals import Total, Totals, lines_named, tolerance_text, total_names
+from stepmeans.data.names import folded
+from stepmeans.plots.named_places import PlacesChart, Series
+from stepmeans.plots.palette import Ink, cluster_color
+from stepmeans.plots.strokes import outlined
 
 
-class TotalsChart(Plot):
-    """One place for each total, from left to right."""
-
+class TotalsChart(PlacesChart):
     def __init__(self, ink: Ink | None = None) -> None:
         super().__init__("Actual totals against estimates", ink)
-        self._lines: Sequence[Total] = ()
-        self._tolerance: float | None = None
-        self._legend = pg.LegendItem(colCount=4, horSpacing=4, verSpacing=0, frame=False)
-        self._legend.setParentItem(self.plotItem)
-        self._legend.anchor((1, 0), (1, 0), (-6, -2))
-        self._legend.setEnabled(False)  # A click would hide what it names.
-        self.plotItem.layout.setContentsMargins(6, 28, 14, 4)
-        self.axis("bottom").setStyle(autoExpandTextSpace=False, hideOverlappingLabels=False)
-        self.plotItem.vb.sigResized.connect(self._label_places)
-
-    def show_errors(self, lines: Sequence[Total], tolerance: float) -> None:
-        self._lines, self._tolerance = lines, tolerance
-        self.restyle()
 
     def show_amounts(self, lines: Sequence[Total]) -> None:
-        self._lines, self._tolerance = lines, None
-        self.restyle()
+        self._title("", "Total", percent=False)
+        actual, estimate = np.array([[line.actual, line.estimate] for line in lines]).reshape(-1, 2).T
+        series = Series("Actual", self.ink.muted, actual), Series("Estimate", self.ink.accent, estimate)
+        self.show_series([line.name for line in lines], series)
 
-    def restyle(self) -> None:
-        self.plotItem.clear()
-        self._legend.clear()
-        self._legend.setLabelTextColor(self.ink.muted)
-        self.axis("left").percent = self._tolerance is not None
-        low, high = self._draw_amounts() if self._tolerance is None else self._draw_errors(self._tolerance)
-        margin, spare = 0.1 * (high - low) or 0.01, max(0, _LEAST_PLACES - len(self._lines)) / 2
-        across = -0.6 - spare, len(self._lines) - 0.4 + spare
-        zero = Line(list(across), [0, 0], pen=pg.mkPen(self.ink.line))
-        zero.setZValue(-0.5)
-        self.plotItem.addItem(zero)
-        self.plotItem.setRange(xRange=across, yRange=(low - margin * (low < 0), high + margin), padding=0)
-        self._label_places()
+    def show_errors(self, tables: Sequence[Totals], tolerance: float) -> None:
+        """Each table has a color. A total that cannot miss is left out, unless there is no other."""
+        telling = [line for table in tables for line in table.lines if _tells(line, tolerance)]
+        wanted = {folded(line.name) for line in telling}
+        names = [name for name in total_names(tables) if folded(name) in wanted or not wanted]
+        shown = [table for table in tables if not wanted or any(_tells(line, tolerance) for line in table.lines)]
+        near_zero = any(part.near_zero for line in telling for part in filter(None, [line, line.impact]))
+        self._title("Where a total is near zero, its error is a share of the gross" if near_zero else "", "Error", True)
+        self.start_over()
+        shares = [-max(tolerance, 1e-4), max(tolerance, 1e-4)]
+        for at, table in enumerate(shown):
+            color, shift = cluster_color(at), 0.6 * ((at + 0.5) / len(shown) - 0.5)
+            levels = lines_named(table, names)
+            impacts = [line and line.impact for line in levels]
+            apart = 0.1 / len(shown) if any(impacts) else 0.0
+            shares += self._draw(impacts, shift + apart, color, self.ink.paper, "d")
+            shares += self._draw(levels, shift - apart, color, color, "o")
+            self.explain(table.name, color, symbol="o")
+        if any(line.impact for line in telling):
+            self.explain("Impact", self.ink.paper, **outlined(10, self.ink.muted, 1.5, "d"))
+        self._draw_band(tolerance)
+        self.frame(names, min(shares), max(shares))
 
-    def _draw_amounts(self) -> tuple[float, float]:
-        self.set_titles("", "Total")
-        self.axis("bottom").showLabel(False)
-        amounts = np.array([[line.actual, line.estimate] for line in self._lines]).reshape(-1, 2)
-        places = np.arange(len(amounts))
-        for side, (name, color) in enumerate([("Actual", self.ink.muted), ("Estimate", self.ink.accent)]):
-            bars = pg.BarGraphItem(
-                x=places + 0.3 * side - 0.15, height=amounts[:, side], width=0.28, brush=color, pen=pg.mkPen(None)
-            )
-            if len(places):
-                self.plotItem.addItem(bars)
-                self._legend.addItem(pg.ScatterPlotItem(symbol="s", size=10, brush=color, pen=None), name)
-        return amounts.min(initial=0), amounts.max(initial=0)
+    def _draw(self, lines: Sequence[Total | None], shift: float, outline: str, fill: str, symbol: str) -> list[float]:
+        places, shares = [at + shift for at, line in enumerate(lines) if line], [line.share for line in lines if line]
+        size = (8 if len(lines) <= 60 else 4) + (2 if symbol == "d" else 0)
+        self.plotItem.addItem(pg.ScatterPlotItem(places, shares, brush=fill, **outlined(size, outline, 1.5, symbol)))
+        return shares
 
-    def _draw_errors(self, tolerance: float) -> tuple[float, float]:
-        ink = self.ink
-        near_zero = any(line.near_zero for line in self._lines)
-        self.set_titles("* Near zero: the error is a share of the gross" if near_zero else "", "Error")
-        self.axis("bottom").showLabel(near_zero)
-        tint = QColor(ink.tint)
+    def _draw_band(self, tolerance: float) -> None:
+        tint = QColor(self.ink.tint)
         tint.setAlpha(150)
         band = pg.LinearRegionItem((-tolerance, tolerance), "horizontal", tint, pg.mkPen(None), movable=False)
         band.setZValue(-1)
         self.plotItem.addItem(band)
-        self._legend.addItem(
-            pg.ScatterPlotItem(symbol="s", size=12, brush=ink.tint, pen=None), tolerance_text(tolerance)
-        )
+        self.explain(tolerance_text(tolerance), self.ink.tint, size=12)
 
-        shares = np.array([line.share for line in self._lines])
-        within = np.array([line.within(tolerance) for line in self._lines], np.bool_)
-        idle = np.array([line.proves_nothing for line in self._lines], np.bool_)
-        for name, chosen, symbol, outline, fill in (
-            ("Calibrated or implied", within & idle, "o", ink.muted, ink.paper),
-            ("Within", within & ~idle, "o", ink.accent, ink.accent),
-            ("Outside", ~within, "d", ink.warning, ink.warning),
-        ):
-            if len(places := np.flatnonzero(chosen)):
-                ends = np.column_stack([np.zeros(len(places)), shares[places]]).ravel()
-                self.plotItem.addItem(Line(places.repeat(2), ends, connect="pairs", pen=pg.mkPen(outline, width=1.5)))
-                marker = outlined(9 if len(shares) <= 60 else 5, outline, 1.5, symbol)
-                dots = pg.ScatterPlotItem(places, shares[places], brush=fill, **marker)
-                self.plotItem.addItem(dots)
-                self._legend.addItem(dots, name)
-        reach = max(tolerance, 1e-4)
-        return shares.min(initial=-reach), shares.max(initial=reach)
+    def _title(self, bottom: str, left: str, percent: bool) -> None:
+        self.set_titles(bottom, left)
+        self.axis("bottom").showLabel(bool(bottom))
+        self.axis("left").percent = percent
 
-    def _label_places(self) -> None:
-        """Shorten the names to their room. Where that leaves too little, use two rows, and then name only some."""
-        metrics = QFontMetrics(self.axis("bottom").style["tickFont"])
-        names = [
-            f"{line.name} *" if line.near_zero and self._tolerance is not None else line.name for line in self._lines
-        ]
-        room = max(1.0, self.plotItem.vb.width() / (max(len(names), _LEAST_PLACES) + 0.2))
-        needed = min(max(map(metrics.horizontalAdvance, names), default=0), 8 * metrics.averageCharWidth())
-        rows = 1 if needed + 8 <= room else 2
-        every = max(1, math.ceil((needed + 8) / (rows * room)))
-        width = int(every * rows * room - 3)
-        short = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width) for name in names[::every]]
-        self.axis("bottom").setStyle(tickTextHeight=rows * metrics.height() + 2)
-        self.axis("bottom").setTicks([[(every * at, "\n" * (at % rows) + name) for at, name in enumerate(short)]])
+
+def _tells(line: Total, tolerance: float) -> bool:
+    return not (line.proves_nothing and line.within(tolerance)) or line.impact is not None

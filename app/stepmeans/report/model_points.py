@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from stepmeans.analysis.model_points.assessment import Assessment
-from stepmeans.analysis.model_points.point_tables import point_table, segment_table, total_table
+from stepmeans.analysis.model_points.point_tables import point_table, scenario_table, segment_table, total_table
 from stepmeans.analysis.model_points.totals import ROLE_MEANINGS, Totals
 from stepmeans.analysis.recipe.describing import described
 from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.totals_chart import TotalsChart
-from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Picture, Section
+from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Picture, Section, with_words
 from stepmeans.report.pictures import Pictures
 
 MOST_LINES = 50
@@ -22,11 +22,14 @@ MOST_LINES = 50
 def model_points_section(assessment: Assessment, pictures: Pictures) -> Section:
     roles = {line.role for line in assessment.lines}
     settings = described(assessment.points.settings)
-    facts = [("Result", assessment.verdict), ("Points", assessment.headline), ("Method", assessment.method)]
+    facts = [("Points", assessment.headline), ("Method", assessment.method)]
     facts += [("Key", assessment.key or "None"), *settings.items()]
-    blocks: list[Block] = [Facts(facts), *map(Paragraph, assessment.warnings)]
-    for table in assessment.tables:
-        blocks += _totals(assessment, table, pictures) if table.lines else []
+    blocks: list[Block] = [Paragraph(assessment.verdict), *map(Paragraph, assessment.warnings)]
+    if not all(line.proves_nothing and line.within(assessment.tolerance) for line in assessment.lines):
+        blocks.append(Picture(pictures.picture(partial(_chart, assessment)), "Each error, against the tolerance."))
+    if len(assessment.tables) > 1:
+        blocks += with_words(scenario_table(assessment.tables, assessment.tolerance))
+    blocks += [Facts(facts), *(_totals(assessment, table) for table in assessment.tables if table.lines)]
     if assessment.points.fit.segments:
         blocks.append(segment_table(assessment))
     points = point_table(assessment)
@@ -38,20 +41,17 @@ def model_points_section(assessment: Assessment, pictures: Pictures) -> Section:
     return Section("Model points", [*blocks, points, Bullets([*meanings, *assessment.notes])])
 
 
-def _totals(assessment: Assessment, table: Totals, pictures: Pictures) -> Iterator[Block]:
+def _totals(assessment: Assessment, table: Totals) -> Block:
     worst = np.argsort([-abs(line.share) for line in table.lines], kind="stable")[:MOST_LINES]
     title = f"Totals of {table.name}"
     if len(table.lines) > MOST_LINES:
         title += f". Of {len(table.lines):,}, the {MOST_LINES} with the largest errors are listed"
     if table is not assessment.tables[0]:
         title += f". SHA-256 {table.sha256}"
-    yield total_table(title, [table.lines[place] for place in sorted(worst)], assessment.tolerance)
-    if not all(line.proves_nothing and line.within(assessment.tolerance) for line in table.lines):
-        png = pictures.picture(partial(_chart, table, assessment.tolerance))
-        yield Picture(png, f"Each estimate's error in {table.name}, against the tolerance.")
+    return total_table(title, [table.lines[place] for place in sorted(worst)], assessment.tolerance)
 
 
-def _chart(table: Totals, tolerance: float) -> Plot:
+def _chart(assessment: Assessment) -> Plot:
     chart = TotalsChart(LIGHT)
-    chart.show_errors(table.lines, tolerance)
+    chart.show_errors(assessment.tables, assessment.tolerance)
     return chart

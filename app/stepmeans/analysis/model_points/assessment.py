@@ -54,6 +54,19 @@ class Assessment:
 
     @property
     def verdict(self) -> str:
+        return f"{self._on_levels} {self._on_impacts}".strip()
+
+    @property
+    def _on_impacts(self) -> str:
+        """An impact is a small difference of large totals, so the tolerance for those is not asked of it."""
+        impacts = [(line.impact, table) for table in self.tables for line in table.lines if line.impact]
+        if not impacts:
+            return ""
+        worst, table = max(impacts, key=lambda pair: abs(pair[0].share))
+        return f"The largest error in a stress's impact is {worst.share_text}, for “{worst.name}” in {table.name}."
+
+    @property
+    def _on_levels(self) -> str:
         limit = tolerance_text(self.tolerance)
         outside = [line for line in self.lines if not line.within(self.tolerance)]
         tests = [line for line in self.lines if not line.proves_nothing]

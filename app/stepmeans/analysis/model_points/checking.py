@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from stepmeans.analysis.model_points.points import ModelPoints
-from stepmeans.analysis.model_points.totals import Role, Total, Totals, Unmatched, add_up
+from stepmeans.analysis.model_points.totals import MET, Role, Total, Totals, Unmatched, add_up
 from stepmeans.analysis.recipe import quantities
 from stepmeans.analysis.recipe.defaults import is_category
 from stepmeans.analysis.recipe.parts import MAX_LEVELS
@@ -39,6 +39,8 @@ class Checker:
         self._sample = np.union1d(points.rows, fit.rows[:: len(fit.rows) // _SAMPLE + 1])
         calibrated = quantities.quantities(table, fit.recipe, self._wanted if points.settings.calibrate else ())
         self._span = _span([quantity.values[self._sample] for quantity in calibrated], len(self._sample))
+        self._bases: dict[str, tuple[Floats, Mask | bool]] = {}
+        """By total, each row's amount in the first table that had it, and the rows that this table lacked."""
 
     def portfolio(self) -> Totals:
         table, recipe, settings = self._points.table, self._points.fit.recipe, self._points.settings
@@ -69,7 +71,7 @@ class Checker:
                     ours = replace(theirs, values=np.where(absent, 0.0, theirs.values[rows]))
                     yield from quantities.with_weighted(ours, recipe.row_weight, weights)
 
-        lines, notes = self._lines(matched(), {})
+        lines, notes = self._lines(matched(), {}, absent)
         extra = table.data_row_count - int((~absent).sum())
         unmatched = Unmatched(int((absent & self._in_scope).sum()), int(absent[points.rows].sum()), extra)
         notes = [*_unmatched_notes(unmatched), *notes, *([BY_VALUE_NOTE] if matching.by_value else []), *table.notes]
@@ -90,7 +92,7 @@ class Checker:
                     tested.append(column.name)
         return tested, tuple(untested)
 
-    def _lines(self, found: Iterable[Quantity], roles: dict[str, Role]) -> tuple[list[Total], list[str]]:
+    def _lines(self, found: Iterable[Quantity], roles: dict[str, Role], absent: Mask | bool = False) -> tuple[list[Total], list[str]]:
         lines, gappy = [], []
         for quantity in found:
             self._progress.check()
@@ -100,10 +102,21 @@ class Checker:
             is_segment = folded(quantity.column) in map(folded, self._points.settings.segments) and not total.miss
             if role != "calibrated" and (is_segment or self._is_implied(total, quantity.values[self._sample])):
                 total = replace(total, role="implied")
+            if self._points.settings.checks:
+                total = replace(total, impact=self._impact(total, quantity.values, absent))
             is_level = quantity.name.startswith(f"{quantity.column}: ")
             lines.append(replace(total, mix_of=quantity.column) if is_level else total)
             gappy += [quantity.name] if quantity.blanks else []
         return lines, [f"Blank cells count as 0 in the totals of {quoted(gappy)}."] if gappy else []
+
+    def _impact(self, total: Total, values: Floats, absent: Mask | bool) -> Total | None:
+        """A policy that either table lacks has no impact."""
+        base, lacked = self._bases.setdefault(folded(total.name), (values, absent))
+        if base is values:
+            return None
+        differences = np.where(absent | lacked, 0.0, values - base)
+        impact = add_up(self._points, total.name, total.role, differences, self._left_out)
+        return impact if impact.gross > MET * total.gross else None
 
     def _is_implied(self, total: Total, sample: Floats) -> bool:
         """Whether it is a constant plus multiples of calibrated columns, but for rounding to cents or the like."""

@@ -6,8 +6,40 @@ import numpy as np
 
 from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.model_points.points import segments_of
-from stepmeans.analysis.model_points.totals import ROLE_MEANINGS, Total, signed_percent
+from stepmeans.analysis.model_points.totals import ROLE_MEANINGS, Total, Totals, lines_named, signed_percent, total_names
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, cluster_column
+
+
+IMPACT = (
+    "An impact is the total under a stress minus that under the base, which is the first table to have the total. "
+    "Its error is a share of the impact, so it is usually the larger, and it is not held to the tolerance."
+)
+
+
+def scenario_table(tables: Sequence[Totals], tolerance: float) -> ResultTable:
+    """Return every total's error in every table, with that of a stress's impact beside it."""
+    names = total_names(tables)
+    columns = [ResultColumn("Total", names)]
+    for table in tables:
+        lines = lines_named(table, names)
+        failing = {at for at, line in enumerate(lines) if line and (line.is_unmet or not line.within(tolerance))}
+        levels = [
+            line.role.capitalize() if line and line.proves_nothing and at not in failing else _share(line)
+            for at, line in enumerate(lines)
+        ]
+        tip = f"The relative error of each total of {table.name}. Those outside the tolerance are bold."
+        columns.append(ResultColumn(table.name, levels, signed_percent, strong=failing, tip=tip))
+        if any(impacts := [line and line.impact for line in lines]):
+            columns.append(
+                ResultColumn("Impact", list(map(_share, impacts)), signed_percent, key=f"{table.name} impact", tip=IMPACT)
+            )
+    has_impacts = len(columns) > len(tables) + 1
+    return ResultTable("Errors by scenario", columns, notes=[IMPACT] if has_impacts else [])
+
+
+def _share(line: Total | None) -> float | str | None:
+    """A share of the gross stays text, so that it is never copied as if it were a share of the total."""
+    return None if line is None else line.share_text if line.near_zero else line.share
 
 
 def total_table(title: str, lines: Sequence[Total], tolerance: float) -> ResultTable:
@@ -19,8 +51,7 @@ def total_table(title: str, lines: Sequence[Total], tolerance: float) -> ResultT
         for key, name in parts.items()
         if key != "left_out" or any(line.left_out for line in lines)
     ]
-    # A share of the gross stays text, so that it is never copied as if it were a share of the total.
-    shares = [line.share_text if line.near_zero else line.share for line in lines]
+    shares = list(map(_share, lines))
     relative = "The error as a share of the total or, where that is near zero, of the sum of absolute values"
     meanings = "\n".join(f"{role.capitalize()}: {meaning}" for role, meaning in ROLE_MEANINGS.items())
     columns = [
@@ -29,6 +60,10 @@ def total_table(title: str, lines: Sequence[Total], tolerance: float) -> ResultT
         ResultColumn("Relative", shares, signed_percent, strong=failing, key="relative_error", tip=relative),
         ResultColumn("Result", [line.result(tolerance) for line in lines], strong=failing, key="result", tip=meanings),
     ]
+    if any(impacts := [line.impact for line in lines]):
+        texts, actual = [line.amount_text for line in lines], [impact and impact.actual for impact in impacts]
+        columns.append(ResultColumn("Impact", actual, key="impact", tip=IMPACT, line_texts=texts))
+        columns.append(ResultColumn("Its error", list(map(_share, impacts)), signed_percent, key="impact_error"))
     return ResultTable(title, columns)
 
 
@@ -41,9 +76,7 @@ def point_table(assessment: Assessment) -> ResultTable:
         columns.append(
             ResultColumn("Segment", np.array(fit.segments.names)[segments_of(fit)[1]].tolist(), key="segment")
         )
-    factors = ResultColumn(
-        "Scale factor", points.factors, "{:,.4f}".format, (0, points.factors.max()), key="scale_factor"
-    )
+    factors = ResultColumn("Scale factor", points.factors, "{:,.4f}".format, key="scale_factor")
     return ResultTable("Model points", [*columns, ResultColumn("Rows in cluster", points.sizes, key="rows"), factors])
 
 

@@ -1,5 +1,6 @@
 """Actual totals against the model points' estimates of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -8,6 +9,7 @@ import numpy as np
 
 from stepmeans.analysis.model_points.points import ModelPoints, segments_of
 from stepmeans.core.arrays import Floats, Indices
+from stepmeans.data.names import folded
 from stepmeans.data.words import decimals, number, percent
 
 NEAR_ZERO = 0.01
@@ -38,6 +40,8 @@ class Total:
     """(segments, 3) actual, estimate and gross."""
     mix_of: str = ""
     """The text column of which this counts one level."""
+    impact: "Total | None" = None
+    """The total of stress minus base. The base is the first table that has this total, and has other amounts."""
 
     @property
     def error(self) -> float:
@@ -82,7 +86,8 @@ class Total:
 
     def in_segment(self, segment: int) -> "Total":
         actual, estimate, gross = self.by_segment[segment].tolist()
-        return replace(self, actual=actual, estimate=estimate, gross=gross, left_out=0.0)
+        impact = self.impact and self.impact.in_segment(segment)
+        return replace(self, actual=actual, estimate=estimate, gross=gross, left_out=0.0, impact=impact)
 
     def amount_text(self, amount: float) -> str:
         """All amounts of one total get the same decimals."""
@@ -122,6 +127,22 @@ class Totals:
     """Sentences on cells that hold an error in place of an amount."""
     problem: str = ""
     """Why there are no lines."""
+
+    def in_segment(self, segment: int) -> "Totals":
+        return replace(self, lines=tuple(line.in_segment(segment) for line in self.lines))
+
+
+def total_names(tables: Sequence[Totals]) -> list[str]:
+    """Return each total once, whatever its letter case. Those of the checked files come first, being the real tests."""
+    names: dict[str, str] = {}
+    for line in (line for table in (*tables[1:], tables[0]) for line in table.lines):
+        names.setdefault(folded(line.name), line.name)
+    return list(names.values())
+
+
+def lines_named(table: Totals, names: Sequence[str]) -> list[Total | None]:
+    own = {folded(line.name): line for line in table.lines}
+    return [own.get(folded(name)) for name in names]
 
 
 def signed_percent(share: float) -> str:

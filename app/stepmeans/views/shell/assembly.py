@@ -107,7 +107,7 @@ class Workbench:
             "Map": lambda: map_tab,
             "Clusters": partial(ClustersTab, document, selection),
             "Validate": self._validate_tab,
-            "Components": partial(ComponentsTab, playback),
+            "Components": partial(ComponentsTab, playback, actions),
             "Data": partial(DataTab, playback, selection, self.steps, actions, self.opening),
             "Model points": partial(ModelPointsTab, document, self.points, actions),
         }

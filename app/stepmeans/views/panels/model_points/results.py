@@ -1,78 +1,85 @@
-"""The evidence: one table's totals at a time, with a chart, the points and the notes beneath."""
+"""The evidence: the checked files, a chart of the errors, and their matrix. The figures behind those are a choice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QMenu, QPlainTextEdit, QSizePolicy, QWidget
 
 from stepmeans.analysis.model_points.assessment import Assessment
-from stepmeans.analysis.model_points.point_tables import point_table, total_table
-from stepmeans.analysis.model_points.totals import Total
-from stepmeans.data.inputs import Input
+from stepmeans.analysis.model_points.point_tables import point_table, scenario_table, total_table
 from stepmeans.plots.totals_chart import TotalsChart
 from stepmeans.views.commands.model_points import PointActions
-from stepmeans.views.widgets.actions import Actions
-from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, icon_button, row
-from stepmeans.views.widgets.panel import Pages
+from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, row
+from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.widgets.text import literal
+
+ERRORS, POINTS, NOTES = "errors", "points", "notes"
 
 
-class Results(QWidget):
-    def __init__(self, points: PointActions, actions: Actions, select: Callable[[int], object]) -> None:
+class Results(Panel):
+    def __init__(self, points: PointActions, add: QWidget, select: Callable[[int], object]) -> None:
         super().__init__()
+        self._points, self._select = points, select
         self._assessment: Assessment | None = None
-        self._checks: tuple[Input, ...] | None = None
-        self.source = Choice("Totals of", letters=18)
+        self.view = Choice("Show", letters=22)
+        """Its values are those above, and the place of each table among the assessment's."""
         self.segment = Choice("Segment", letters=11)
-        self.add = button("Check on another file…", actions["check-points"].trigger, "link")
-        self.add.setToolTip("A stress scenario or yearly cash flows, matched by key")
-        self.remove = icon_button("close", "Remove this check", lambda: points.remove_check(self.source.value))
-        self.reread = icon_button(
-            "more", "Read this file differently", lambda: points.read_differently(self.source.value)
-        )
-        self.totals, self.points = TableView("Totals", most_lines=7), TableView("Model points")
-        self.errors, self.amounts = TotalsChart(), TotalsChart()
+        self.files = button("Checked files ▾", lambda: None, "link")
+        self.files.setMenu(QMenu(self.files))
+        self.chart, self.table = TotalsChart(), TableView("Totals")
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setFrameShape(QPlainTextEdit.Shape.NoFrame)
         self.notes.setAccessibleName("Notes on the model points")
+        self.notes.setFrameShape(QPlainTextEdit.Shape.NoFrame)
         self.notes.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.pages = Pages(
-            {"Errors": self.errors, "Amounts": self.amounts, "Points": self.points, "Notes": self.notes}, margin=0
-        )
-        top = row(self.source, self.reread, self.remove, self.segment, STRETCH, self.add, spacing=4)
-        self.setLayout(column(top, self.totals, (self.pages, 1)))
-        self.source.chosen.connect(self._show_totals)
-        self.segment.chosen.connect(self._show_totals)
-        self.points.line_chosen.connect(
-            lambda line: self._assessment and select(int(self._assessment.points.rows[line]))
-        )
+        self.chart.setMinimumHeight(150)
+        middle = row(self.view, self.segment, STRETCH, self.files, add, spacing=6)
+        self.setLayout(column((self.chart, 1), middle, (self.table, 1), (self.notes, 1), spacing=6))
+        for part in self.chart, self.table, self.notes:  # They share the height equally, whatever they hold.
+            part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.view.chosen.connect(self.invalidate)
+        self.segment.chosen.connect(self.invalidate)
+        self.table.line_chosen.connect(self._line_chosen)
 
     def show_assessment(self, assessment: Assessment) -> None:
-        self._assessment, points = assessment, assessment.points
-        checks = points.settings.checks
-        self.source.set_options(zip((table.name for table in assessment.tables), (None, *checks), strict=True))
-        if self._checks is not None and checks and checks[-1] not in self._checks:
-            self.source.set_value(checks[-1])
-        self._checks = checks
+        before, self._assessment, points = self._assessment, assessment, assessment.points
+        amounts = [(f"Amounts of {table.name}", place) for place, table in enumerate(assessment.tables)]
+        self.view.set_options([("Errors by scenario", ERRORS), *amounts, ("The points", POINTS), ("Notes", NOTES)])
+        if before is None or before.points.settings.checks != points.settings.checks:
+            self.view.set_value(ERRORS if points.settings.checks else 0)
         names = points.fit.segments.names if points.fit.segments else []
         self.segment.set_options([("All segments", None), *((name, place) for place, name in enumerate(names))])
         self.segment.setVisible(bool(names))
-        self.points.show_result(point_table(assessment))
         self.notes.setPlainText("\n\n".join([assessment.method, *assessment.warnings, *assessment.notes]))
-        self._show_totals()
+        (menu := self.files.menu()).clear()
+        for file, table in zip(points.settings.checks, assessment.tables[1:], strict=True):
+            menu.addAction(literal(f"Read {table.name} differently…"), partial(self._points.read_differently, file))
+            menu.addAction(literal(f"Remove {table.name}"), partial(self._points.remove_check, file))
+            menu.addSeparator()
+        self.files.setVisible(bool(points.settings.checks))
+        self.invalidate()
 
     def forget(self) -> None:
         """Let go of a table that is no longer open."""
-        self._assessment = self._checks = None
+        self._assessment = None
 
-    def _show_totals(self) -> None:
+    def refresh(self) -> None:
         if (assessment := self._assessment) is None:
             return
-        lines: Sequence[Total] = assessment.tables[self.source.currentIndex()].lines
-        if self.segment.value is not None:
-            lines = [line.in_segment(self.segment.value) for line in lines]
-        for control in self.reread, self.remove:
-            control.setVisible(self.source.value is not None)
-        self.totals.show_result(total_table("Totals", lines, assessment.tolerance))
-        self.errors.show_errors(lines, assessment.tolerance)
-        self.amounts.show_amounts(lines)
+        view, segment, tolerance = self.view.value, self.segment.value, assessment.tolerance
+        tables = [table if segment is None else table.in_segment(segment) for table in assessment.tables]
+        self.table.setVisible(view != NOTES)
+        self.notes.setVisible(view == NOTES)
+        if isinstance(view, int):
+            self.table.show_result(total_table("Totals", tables[view].lines, tolerance))
+        else:
+            self.table.show_result(point_table(assessment) if view == POINTS else scenario_table(tables, tolerance))
+        if isinstance(view, int) and view:
+            self.chart.show_amounts(tables[view].lines)
+        else:
+            self.chart.show_errors(tables, tolerance)
+
+    def _line_chosen(self, line: int) -> None:
+        if self._assessment and self.view.value == POINTS:
+            self._select(int(self._assessment.points.rows[line]))

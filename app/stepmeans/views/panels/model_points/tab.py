@@ -27,10 +27,12 @@ _INVITATION = (
     "gives one row and a scale factor, set so that the totals hold. Then test them on files that they never saw.",
 )
 
+_NEEDS_ROWS = ("Model points are rows of the file", "Groups or territories are being clustered now. Undo brings them back.")
+
 
 class ModelPointsTab(Panel):
     def __init__(self, document: Document, points: PointActions, actions: Actions) -> None:
-        super().__init__(document.state_changed)
+        super().__init__(document.state_changed, document.recipe_changed)
         self._document = document
         self._job = Job(document.jobs, "Choosing model points", lambda: self._refused("That was canceled."))
         self._asked: object = None
@@ -42,26 +44,31 @@ class ModelPointsTab(Panel):
         self.k.returnPressed.connect(self._begin)
         self.headline, self.outline = Line(role="heading"), Line(role="muted")
         self.settings = button("Settings…", points.open_settings)
-        self.export = button("Export", lambda: None, "primary")
-        self.export.setMenu(QMenu(self.export))
-        self.export.menu().addActions([actions[name] for name in ("export-points", "export-map")])
-        self.verdict, self.warning = Banner(role="hint"), Banner()
+        self.export = button("Export the points…", actions["export-points"].trigger)
+        self.add = button("Check on a file…", actions["check-points"].trigger)
+        self.add.setToolTip("A stress scenario or yearly cash flows, matched by key")
+        self.first_check = button("Check on a file…", actions["check-points"].trigger, "primary")
+        self.choose_key = button("Choose the key…", points.open_settings, "primary")
+        self.verdict, self.warning = Banner(self.first_check, role="hint"), Banner(self.choose_key)
         self.retry = button("Try again", self._retry, "link")
         self.problem = Banner(self.retry)
-        self.results = Results(points, actions, document.select)
+        self.results = Results(points, self.add, document.select)
 
         head = row((column(self.headline, self.outline, spacing=0), 1), self.settings, self.export)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(invitation(*_INVITATION, label("Points"), self.k, self.begin))
+        self.ungroup = button("Cluster the rows", self._ungroup, "primary")
         parts = head, self.problem, self.verdict, self.warning, (self.results, 1000), STRETCH
         self._pages.addWidget(holding(column(*parts, margin=QMargins(12, 10, 12, 6))))
+        self._pages.addWidget(invitation(*_NEEDS_ROWS, self.ungroup))
         document.table_changed.connect(self._start_over)
         self._start_over()
 
     def refresh(self) -> None:
         document, fit, settings = self._document, self._document.fit, self._document.recipe.model_points
-        self._pages.setCurrentIndex(settings is not None)
-        self.setFocusProxy(self.k if settings is None else self.settings)
+        page = 2 if document.recipe.by or document.recipe.connected else int(settings is not None)
+        self._pages.setCurrentIndex(page)
+        self.setFocusProxy((self.k, self.settings, self.ungroup)[page])
         if settings is None or fit is None or not document.is_current:
             self._job.cancel()
             self._asked = None
@@ -91,7 +98,10 @@ class ModelPointsTab(Panel):
 
     def _begin(self) -> None:
         self.k.interpretText()
-        self._document.change("picking model points", k=self.k.value(), model_points=ModelPointSettings())
+        self._document.change_steps("picking model points", k=self.k.value(), model_points=ModelPointSettings())
+
+    def _ungroup(self) -> None:
+        self._document.change_steps("clustering the rows", by=None, connected=False)
 
     def _retry(self) -> None:
         self._asked = None
@@ -116,6 +126,8 @@ class ModelPointsTab(Panel):
         more = [f"And {len(warnings) - 2} more, under Notes."] if len(warnings) > 2 else []
         self.verdict.say(assessment.verdict if assessment.holds else "")
         self.warning.say("" if assessment.holds else " ".join([assessment.verdict, *warnings[:2], *more]))
+        self.first_check.setVisible(not assessment.points.settings.checks)
+        self.choose_key.setVisible(assessment.key is None and bool(assessment.points.settings.checks))
         self.results.show_assessment(assessment)
         self.results.show()
         for part in self.results, self.verdict, self.warning:

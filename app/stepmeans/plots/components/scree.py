@@ -5,22 +5,25 @@ import pyqtgraph as pg
 
 from stepmeans.core.pca import Components
 from stepmeans.plots.palette import Ink
-from stepmeans.plots.plot import Plot
+from stepmeans.plots.named_places import LegendPlot
 from stepmeans.plots.strokes import Line, outlined
 
 _MOST = 30
 
 
-class ScreePlot(Plot):
+class ScreePlot(LegendPlot):
     def __init__(self, ink: Ink | None = None) -> None:
         super().__init__("Scree plot", ink)
         self.axis("bottom").whole = self.axis("left").percent = True
-        self.set_titles("Component", "Share, and running total")
+        self.set_titles("Component", "Of the variance")
 
     def show_components(self, components: Components) -> None:
         ink, shares = self.ink, components.shares[:_MOST]
         places = np.arange(1, len(shares) + 1)
-        self.plotItem.clear()
+        self.start_over()
+        self.explain("Share", ink.accent)
+        self.explain("Running total", ink.paper, **outlined(6, ink.text))
+        self.lay_out_legend()
         self.plotItem.addItem(
             pg.BarGraphItem(x=places, height=shares, width=0.62, brush=ink.accent, pen=pg.mkPen(None))
         )
