@@ -1,4 +1,4 @@
-"""Write the synthetic motor portfolio that ships with the application. No row describes a real policy."""
+"""Write the synthetic samples that ship with the application. No row describes a real policy or a real market."""
 
 from pathlib import Path
 
@@ -51,6 +51,80 @@ def portfolio(rows=5_000, seed=2027):
     return table
 
 
+def term_policies(rows=2_000, seed=2027):
+    """Return the input of a projection model."""
+    random = np.random.default_rng(seed)
+    term = random.choice([10, 15, 20], rows)
+    return pd.DataFrame(
+        {
+            "policy_id": np.arange(1, rows + 1),
+            "age_at_entry": random.integers(20, 60, rows),
+            "sex": random.choice(["F", "M"], rows),
+            "policy_term": term,
+            "years_in_force": random.integers(0, term),
+            "sum_assured": 5_000 * random.integers(4, 120, rows),
+            "policy_count": 1,
+        }
+    )
+
+
+def projected(policies, mortality=1.0, lapses=1.0):
+    """Return each policy's present values at 3% and its net cash flows, under multiples of the two decrements."""
+    entry, term, passed, assured = (
+        policies[[name]].to_numpy() for name in ("age_at_entry", "policy_term", "years_in_force", "sum_assured")
+    )
+    years, base_rate = np.arange(20), np.where(policies[["sex"]] == "M", 3e-5, 2e-5)
+    premium = 60 + 1.25 * assured * base_rate * np.exp(0.095 * (entry + 0.55 * term))
+    dying = mortality * base_rate * np.exp(0.095 * (entry + passed + years))
+    lapsing = lapses * np.maximum(0.1 - 0.015 * (passed + years), 0.02)
+    staying = (1 - dying) * (1 - lapsing)
+    in_force = np.cumprod(staying, axis=1) / staying * (passed + years < term)
+    flows = {
+        "premiums": in_force * premium,
+        "claims": in_force * dying * assured,
+        "expenses": in_force * (45 * 1.02**years + 0.04 * premium),
+    }
+    flows["net"] = flows["premiums"] - flows["claims"] - flows["expenses"]
+    values = {f"pv_{name}": (flow @ 1.03 ** -years.astype(float)).round(2) for name, flow in flows.items()}
+    yearly = {f"year_{year + 1}": flows["net"][:, year].round(2) + 0.0 for year in range(10)}
+    return policies[["policy_id"]].assign(**values), policies[["policy_id"]].assign(**yearly)
+
+
+def life_files():
+    policies = term_policies()
+    base, cash_flows = projected(policies)
+    return {
+        "policies": policies,
+        "pv_base": base,
+        "cash_flows": cash_flows,
+        "pv_lapse": projected(policies, lapses=1.5)[0],
+        "pv_mortality": projected(policies, mortality=1.15)[0],
+    }
+
+
+def yield_curves(days=520, seed=2027):
+    """Return daily spot rates in percent: Nelson and Siegel's three factors as random walks, plus a little noise."""
+    random = np.random.default_rng(seed)
+    terms = {"3M": 0.25, "6M": 0.5} | {f"{years}Y": years for years in (1, 2, 3, 4, 5, 7, 10, 15, 20, 30)}
+    scaled = np.array(list(terms.values())) / 2.0
+    slope = (1 - np.exp(-scaled)) / scaled
+    shapes = np.array([np.ones(len(terms)), slope - 0.5, slope - np.exp(-scaled) - 0.18])
+    turbulence = 1 + 1.2 * np.exp(-(((np.arange(days) - 0.6 * days) / 30) ** 2))
+    moves = random.normal(size=(days, 3)) * [0.035, 0.045, 0.07] * turbulence[:, None]
+    rates = ([3.0, -1.8, 0.5] + moves.cumsum(axis=0)) @ shapes + random.normal(0, 0.002, (days, len(terms)))
+    table = pd.DataFrame(rates.round(3), columns=list(terms))
+    table.insert(0, "date", pd.bdate_range("2024-01-02", periods=days).strftime("%Y-%m-%d"))
+    return table
+
+
+def write(table, name):
+    path = Path(__file__).parent.parent / "resources" / "samples" / f"{name}.csv"
+    path.parent.mkdir(exist_ok=True)
+    table.to_csv(path, index=False, lineterminator="\n")
+
+
 if __name__ == "__main__":
-    target = Path(__file__).parent.parent / "resources" / "samples" / "synthetic_motor.csv"
-    portfolio().to_csv(target, index=False, lineterminator="\n")
+    write(yield_curves(), "synthetic_yield_curve")
+    for name, table in life_files().items():
+        write(table, f"synthetic_life/{name}")
+    write(portfolio(), "synthetic_motor")

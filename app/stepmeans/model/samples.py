@@ -31,4 +31,23 @@ SAMPLES = (
         sample_path("synthetic_motor.csv"),
         {"log": "density", "key": "policy_id", "measure": ["claims/exposure", "claim_amount/premium"]},
     ),
+    Sample(
+        "Model points",
+        "Term policies, checked against two stresses",
+        sample_path("synthetic_life/pv_base.csv"),
+        {
+            "k": 200,
+            "join": {"policy_id": sample_path("synthetic_life/cash_flows.csv")},
+            "check": [sample_path(f"synthetic_life/pv_{stress}.csv") for stress in ("lapse", "mortality")],
+        },
+        "Model points",
+        points=True,
+    ),
+    Sample(
+        "Yield curve",
+        "Level, slope and curvature of daily changes",
+        sample_path("synthetic_yield_curve.csv"),
+        {"changes": True, "scale": "none"},
+        "Components",
+    ),
 )

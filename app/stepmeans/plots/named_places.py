@@ -84,7 +84,9 @@ class PlacesChart(LegendPlot):
                 self.plotItem.addItem(Line(places, values, pen=pg.mkPen(color, width=2), connect="finite"))
             elif len(names):
                 x = places + width * (at - (len(series) - 1) / 2)
-                self.plotItem.addItem(pg.BarGraphItem(x=x, height=values, width=0.9 * width, brush=color, pen=pg.mkPen(None)))
+                self.plotItem.addItem(
+                    pg.BarGraphItem(x=x, height=values, width=0.9 * width, brush=color, pen=pg.mkPen(None))
+                )
             if name:
                 self.explain(name, color)
         reach = np.concatenate([[] if as_lines else [0.0], *(each.values for each in series)])

@@ -1,6 +1,5 @@
 """The report's section on model points."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 

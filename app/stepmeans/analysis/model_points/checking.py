@@ -92,7 +92,9 @@ class Checker:
                     tested.append(column.name)
         return tested, tuple(untested)
 
-    def _lines(self, found: Iterable[Quantity], roles: dict[str, Role], absent: Mask | bool = False) -> tuple[list[Total], list[str]]:
+    def _lines(
+        self, found: Iterable[Quantity], roles: dict[str, Role], absent: Mask | bool = False
+    ) -> tuple[list[Total], list[str]]:
         lines, gappy = [], []
         for quantity in found:
             self._progress.check()

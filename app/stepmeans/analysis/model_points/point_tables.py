@@ -6,9 +6,15 @@ import numpy as np
 
 from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.model_points.points import segments_of
-from stepmeans.analysis.model_points.totals import ROLE_MEANINGS, Total, Totals, lines_named, signed_percent, total_names
+from stepmeans.analysis.model_points.totals import (
+    ROLE_MEANINGS,
+    Total,
+    Totals,
+    lines_named,
+    signed_percent,
+    total_names,
+)
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, cluster_column
-
 
 IMPACT = (
     "An impact is the total under a stress minus that under the base, which is the first table to have the total. "
@@ -31,7 +37,9 @@ def scenario_table(tables: Sequence[Totals], tolerance: float) -> ResultTable:
         columns.append(ResultColumn(table.name, levels, signed_percent, strong=failing, tip=tip))
         if any(impacts := [line and line.impact for line in lines]):
             columns.append(
-                ResultColumn("Impact", list(map(_share, impacts)), signed_percent, key=f"{table.name} impact", tip=IMPACT)
+                ResultColumn(
+                    "Impact", list(map(_share, impacts)), signed_percent, key=f"{table.name} impact", tip=IMPACT
+                )
             )
     has_impacts = len(columns) > len(tables) + 1
     return ResultTable("Errors by scenario", columns, notes=[IMPACT] if has_impacts else [])

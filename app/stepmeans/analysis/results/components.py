@@ -59,7 +59,7 @@ class Reading:
         return f"{LEADING} of {len(shares):,} components hold {held} of the variance: {listed(parts)}.{more}"
 
     def rebuilt(self, position: int, kept: int) -> tuple[Floats, Floats, float]:
-        """Return a clustered row's z, that from its first scores alone, and the share of its squared length in those."""
+        """Return a clustered row's z, the z from its first scores alone, and their share of its squared length."""
         components, z = self.components, self.fit.points.values[position]
         scores = components.scores(z[None])[0]
         offsets = scores[:kept] @ components.loadings[:kept]

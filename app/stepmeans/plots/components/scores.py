@@ -108,15 +108,21 @@ class Directions(_RowsPlot):
         self.start_over()
         drops = np.stack([points, self.feet], axis=1).reshape(-1, 2)
         self.plotItem.addItem(Line(*drops.T, connect="pairs", pen=pg.mkPen(ink.muted, width=0.6)))
-        for title, color, direction, along in zip(reading.titles, component_colors(ink), directions, scores.T, strict=False):
+        for title, color, direction, along in zip(
+            reading.titles, component_colors(ink), directions, scores.T, strict=False
+        ):
             ends = middle + 1.08 * np.outer([along.min(), along.max()], direction)
             self.plotItem.addItem(Line(*ends.T, pen=pg.mkPen(color, width=2)))
             self.explain(title, color)
         self.plotItem.addItem(pg.ScatterPlotItem(*points.T, size=6, brush=ink.accent, pen=None))
-        self.plotItem.addItem(pg.ScatterPlotItem(*points[positions == selected].T, brush=None, **outlined(13, ink.warning, 2)))
+        self.plotItem.addItem(
+            pg.ScatterPlotItem(*points[positions == selected].T, brush=None, **outlined(13, ink.warning, 2))
+        )
         is_sample = len(positions) < len(fit.rows)
         self.explain(f"{len(positions):,} of the rows" if is_sample else "Rows", ink.accent, symbol="o", size=7)
         scaled = "" if fit.recipe.scale == "none" else ", standardized"
-        self.set_titles(*(f"{name}{scaled}{'' if w == 1 else f' × {w:g}'}" for name, w in zip(reading.names, weights, strict=True)))
+        self.set_titles(
+            *(f"{name}{scaled}{'' if w == 1 else f' × {w:g}'}" for name, w in zip(reading.names, weights, strict=True))
+        )
         self.plotItem.autoRange(padding=0.06)
         self.lay_out_legend()

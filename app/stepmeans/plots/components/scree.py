@@ -4,8 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from stepmeans.core.pca import Components
-from stepmeans.plots.palette import Ink
 from stepmeans.plots.named_places import LegendPlot
+from stepmeans.plots.palette import Ink
 from stepmeans.plots.strokes import Line, outlined
 
 _MOST = 30

@@ -60,7 +60,8 @@ class ComponentsTab(Panel):
             self.variances: Card("Variances", self.variances),
             self.loadings: Card("All loadings", self.loadings),
         }
-        self._grid = QGridLayout(horizontalSpacing=20, verticalSpacing=6)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(20)
         for content, card in self.cards.items():
             self._grid.addWidget(card)
             card.hide()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMargins
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QStackedLayout
+from PySide6.QtWidgets import QStackedLayout
 
 from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.recipe.parts import MAX_K
@@ -27,7 +27,10 @@ _INVITATION = (
     "gives one row and a scale factor, set so that the totals hold. Then test them on files that they never saw.",
 )
 
-_NEEDS_ROWS = ("Model points are rows of the file", "Groups or territories are being clustered now. Undo brings them back.")
+_NEEDS_ROWS = (
+    "Model points are rows of the file",
+    "Groups or territories are being clustered now. Undo brings them back.",
+)
 
 
 class ModelPointsTab(Panel):
