@@ -5,12 +5,13 @@ Its rows are those of the file. Where groups are clustered, each has its group's
 
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from stepmeans.analysis.fit.frame import Frame
 from stepmeans.analysis.results.explanation import distance_table
-from stepmeans.analysis.results.result_table import ResultColumn, aligned
+from stepmeans.analysis.results.result_table import Format, ResultColumn, aligned
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.lloyd.points import ROUNDING
 from stepmeans.data.table import Column, Table
@@ -19,6 +20,7 @@ from stepmeans.data.tariff.grouping import grouping_of, source_of
 MOST_ROWS_WITH_DISTANCES, MOST_CLUSTERS_WITH_DISTANCES = 1_000, 50
 _LONGEST_NUMBER = 12
 """Characters. Longer decimals are shown rounded, as in a spreadsheet, so that more columns are in sight."""
+_roundings: WeakKeyDictionary[Column, Format | None] = WeakKeyDictionary()
 
 
 class Lazy:
@@ -65,13 +67,21 @@ def clustered_as(table: Table, row: int) -> int | None:
 def cells_of(column: Column, rows: range | Indices) -> ResultColumn:
     if (numbers := column.numbers) is None or column.set_aside:
         return ResultColumn(column.name, Lazy(rows, column.cell))
-    sample = range(0, len(numbers), len(numbers) // 12 + 1)
-    if all(len(column.cell(row)) <= _LONGEST_NUMBER or numbers[row] % 1 == 0 for row in sample):
+    if column not in _roundings:
+        _roundings[column] = _rounding(column, numbers)
+    if (rounding := _roundings[column]) is None:
         return ResultColumn(
             column.name, Lazy(rows, column.cell), written_numbers=True, numbers=Lazy(rows, numbers.item)
         )
     values = Lazy(rows, lambda row: column.cell(row) if np.isnan(numbers[row]) else numbers.item(row))
-    return ResultColumn(column.name, values, aligned(numbers[sample], 5), written_numbers=True)
+    return ResultColumn(column.name, values, rounding, written_numbers=True)
+
+
+def _rounding(column: Column, numbers: Floats) -> Format | None:
+    step = len(numbers) // 500 + 1
+    fractions = step * np.flatnonzero(numbers[::step] % 1 > 0)
+    is_long = any(len(column.cell(row)) > _LONGEST_NUMBER for row in fractions[:8].tolist())
+    return aligned([np.abs(numbers[fractions]).mean()], 5) if is_long else None
 
 
 def by_row(frame: Frame, values: Floats) -> Floats:

@@ -4,6 +4,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from stepmeans.data.inputs import Input
+from stepmeans.data.steps.join import Join
+
 
 @pytest.fixture
 def book():
@@ -33,7 +36,7 @@ def give_path(driver, path):
 
 def check_on(driver, tab, frame):
     frame.to_csv(path := driver.folder / "stress.csv", index=False)
-    driver.click(tab.results.add)
+    driver.click(tab.add)
     give_path(driver, path)
     return path
 
@@ -59,7 +62,7 @@ def tick(driver, ticks, line):
 
 def test_picking_shows_the_totals_and_is_one_step_to_undo(driver, tab, book):
     assert tab.headline.text() == "30 model points for 400 rows"
-    cells = driver.cells(tab.results.totals)
+    cells = driver.cells(tab.results.table)
     assert cells["Total"] == ["Row count", "product: <b>term</b>", "product: whole", "age", "premium"]
     assert cells["Actual"][3:] == cells["Estimate"][3:] == [f"{book.age.sum():,}", f"{book.premium.sum():,.0f}"]
     assert cells["Result"] == ["Calibrated", "Outside", "Outside", "Calibrated", "Calibrated"]
@@ -73,22 +76,23 @@ def test_picking_shows_the_totals_and_is_one_step_to_undo(driver, tab, book):
 
 def test_a_check_is_added_judged_copied_and_removed(driver, tab, book):
     check_on(driver, tab, stress(book))
-    assert tab.results.source.currentText() == "stress.csv"
-    assert driver.cells(tab.results.totals)["Result"] == ["Within"]
-    tab.results.totals.copy()
+    assert driver.cells(tab.results.table)["Total"][0] == "cost"
+    driver.choose(tab.results.view, "Amounts of stress.csv")
+    assert driver.cells(tab.results.table)["Result"] == ["Within"]
+    tab.results.table.copy()
     copied = QApplication.clipboard().text().splitlines()[1].split("\t")
     assert float(copied[1].replace(",", ".")) == pytest.approx(stress(book).cost.sum(), abs=1e-6)
 
     dialog = settings(driver, tab)
     driver.type(dialog.tolerance, "0,00001 %", enter=False)
     accept(driver, dialog)
-    assert driver.cells(tab.results.totals)["Result"] == ["Outside"]
+    assert driver.cells(tab.results.table)["Result"] == ["Outside"]
     assert tab.warning.message.text().startswith("3 of 3 tested totals outside")
     assert not tab.verdict.isVisible()
 
-    driver.click(tab.results.remove)
+    tab.results.files.menu().actions()[1].trigger()
     driver.settle()
-    assert tab.results.source.count() == 1
+    assert not driver.document.recipe.checks and not tab.results.files.isVisible()
     assert tab.warning.message.text().startswith("2 of 2 tested")
 
 
@@ -99,14 +103,15 @@ def test_a_checked_file_that_changes_or_goes_is_noticed(driver, tab, book):
         driver.settle()
 
     path = check_on(driver, tab, stress(book))
+    driver.choose(tab.results.view, "Amounts of stress.csv")
     stress(book, 1.3)[5:].to_csv(path, index=False)
     look_again()
-    assert driver.cells(tab.results.totals)["Actual"] == [f"{stress(book, 1.3).cost[5:].sum():,.0f}"]
+    assert driver.cells(tab.results.table)["Actual"] == [f"{stress(book, 1.3).cost[5:].sum():,.0f}"]
     assert "5 unmatched keys" in tab.warning.message.text()
     path.unlink()
     look_again()
     assert "stress.csv was not checked" in tab.warning.message.text()
-    assert tab.results.totals.grid.rowCount() == 0
+    assert tab.results.table.grid.rowCount() == 0
 
 
 def test_segments_and_totals_are_ticked(driver, tab, book):
@@ -116,7 +121,7 @@ def test_segments_and_totals_are_ticked(driver, tab, book):
     accept(driver, dialog)
     assert tab.headline.text().endswith("in 2 segments")
     driver.choose(tab.results.segment, "whole")
-    cells = driver.cells(tab.results.totals)
+    cells = driver.cells(tab.results.table)
     assert cells["Actual"][2] == cells["Estimate"][2] == f"{book.premium[book['product'] == 'whole'].sum():,.0f}"
     assert cells["Result"][1].endswith("feature")
 
@@ -126,10 +131,10 @@ def test_plain_counts_and_a_click_on_a_point(driver, tab):
     driver.choose(dialog.factors, "Plain")
     assert not dialog.totals.isEnabled()
     accept(driver, dialog)
-    driver.click(tab.results.pages.buttons["Points"])
-    cells = driver.cells(tab.results.points)
+    driver.choose(tab.results.view, "The points")
+    cells = driver.cells(tab.results.table)
     assert list(map(float, cells["Scale factor"])) == list(map(float, cells["Rows in cluster"]))
-    driver.click_cell(tab.results.points, 2)
+    driver.click_cell(tab.results.table, 2)
     assert f"{driver.document.selected + 1:05}" == cells["policy_id"][2]
 
 
@@ -154,8 +159,9 @@ def test_export_waits_for_the_current_settings(driver, tab, book):
     driver.document.edit(driver.document.recipe.with_k(45), "k", gesture=tab)
     assert not tab.results.isEnabled()
     give_path(driver, driver.folder / "points.csv")
+    driver.choose(tab.results.view, "The points")
     points = pd.read_csv(driver.folder / "points.csv", dtype={"policy_id": str})
-    assert points.policy_id.tolist() == driver.cells(tab.results.points)["policy_id"]
+    assert points.policy_id.tolist() == driver.cells(tab.results.table)["policy_id"]
     assert len(points) == 45
     assert points.scale_factor @ points.premium == pytest.approx(book.premium.sum())
 
@@ -179,3 +185,79 @@ def test_another_table_starts_over(driver, tab):
     driver.action("Pick model points").trigger()
     assert tab.begin.isVisible()
     assert (tab.k.value(), tab.assessment) == (1, None)
+
+
+def test_the_matrix_has_the_error_of_each_impact_beside_that_of_its_level(driver, tab, book):
+    stressed = book[["policy_id"]].assign(premium=(book.premium * (1 + book.age / 200)).round(2), age=book.age)
+    check_on(driver, tab, stressed)
+    points, cells = tab.assessment.points, driver.cells(tab.results.table)
+    impact = (stressed.premium - book.premium).to_numpy()
+    error = points.factors @ impact[points.rows] / impact.sum() - 1
+    assert list(cells) == ["Total", "book.csv", "stress.csv", "Impact"]
+    assert (cells["Total"][:2], cells["book.csv"][0]) == (["premium", "age"], "Calibrated")
+    assert cells["Impact"][:2] == [f"{error:+.2%}", ""]
+    assert f"impact is {error:+.2%}" in tab.warning.message.text()
+
+
+def test_each_checked_file_has_its_own_import_choices(driver, tab, book):
+    check_on(driver, tab, stress(book))
+    tab.results.files.menu().actions()[0].trigger()
+    dialog = driver.dialog()
+    driver.settle()
+    dialog.accept()
+    driver.settle()
+    assert [file.name for file in driver.document.recipe.checks] == ["stress.csv"]
+    (path := driver.folder / "other.csv").write_text(stress(book).to_csv(index=False, sep=";", decimal=","))
+    driver.workbench.drop(path)
+    driver.click(driver.dialog().buttons["Check the points on it"])
+    driver.settle()
+    cells = driver.cells(tab.results.table)
+    assert cells["other.csv"] == cells["stress.csv"] and "Impact" not in cells
+
+
+def test_the_policy_file_goes_back_with_its_count_scaled(driver, tab, book):
+    policies = book[["policy_id", "age"]].assign(policy_count=2).to_csv(index=False, sep=";", lineterminator="\r\n")
+    (source := driver.folder / "policies.csv").write_bytes(policies.encode())
+    driver.click(tab.export)
+    driver.click((dialog := driver.dialog()).another)
+    driver.name_file(source)
+    assert dialog.factor.value == "policy_count"
+    driver.click(dialog.ok)
+    driver.name_file(out := driver.folder / "points.csv")
+    assert out.read_bytes().startswith(b"policy_id;age;policy_count\r\n")
+    counts = pd.read_csv(out, sep=";", dtype=str).policy_count.str.replace(",", ".").astype(float)
+    assert counts.tolist() == pytest.approx(2 * tab.assessment.points.factors)
+
+
+def test_one_menu_item_reruns_it_on_next_quarters_files(driver, tab, book):
+    (old := driver.folder / "extra.csv").write_text(stress(book, 0.5).to_csv(index=False))
+    driver.document.change_steps("a join", joins=(Join(Input.at(old), (("policy_id", "policy_id"),)),))
+    driver.settle()
+    check_on(driver, tab, stress(book))
+    (later := driver.folder / "later").mkdir()
+    book[:300].to_csv(later / "book.csv", index=False)
+
+    def rerun():
+        driver.ask_nothing()
+        driver.action("Rerun on newer files").trigger()
+        driver.name_file(later / "book.csv")
+        return driver.window.banner.message.text()
+
+    before = driver.document.fit
+    assert "no such file beside" in rerun() and driver.document.fit is before
+    stress(book[:300], 0.6).to_csv(later / "extra.csv", index=False)
+    stress(book[:300], 1.2).to_csv(later / "stress.csv", index=False)
+    assert "Took stress.csv from the folder later" in rerun()
+    assert tab.isVisible() and tab.headline.text() == "30 model points for 300 rows"
+    assert [file.path for file in driver.document.recipe.files] == [str(later / n) for n in ("extra.csv", "stress.csv")]
+
+
+def test_groups_are_told_to_become_rows_first(driver, book):
+    driver.open(book.to_csv(index=False))
+    driver.document.change_steps("grouping", by="age")
+    driver.settle()
+    tab = driver.workbench.tabs.show_tab("Model points")
+    assert not tab.begin.isVisible()
+    driver.click(tab.ungroup)
+    driver.settle()
+    assert tab.begin.isVisible() and driver.document.recipe.by is None

@@ -57,14 +57,15 @@ class StepList(Panel):
         grid = QGridLayout()
         grid.setContentsMargins(QMargins())
         grid.setVerticalSpacing(0)
+        grid.setHorizontalSpacing(8)
         height = self.fontMetrics().height() + 10
         for place, line in enumerate(self.lines):
-            grid.setRowMinimumHeight(place, height)
             for at, part in enumerate((label(str(place + 1), "muted"), *line.parts)):
                 if part:
+                    part.setFixedHeight(height)
                     grid.addWidget(part, place, at)
-        grid.setColumnStretch(1, 4)
-        grid.setColumnStretch(2, 3)
+        grid.setColumnStretch(1, 1)
+        grid.setColumnStretch(2, 1)
         if old := self.area.takeWidget():  # One of its buttons may be amid its click.
             old.setParent(self)
             old.hide()

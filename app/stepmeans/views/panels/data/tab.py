@@ -88,8 +88,9 @@ class DataTab(Panel):
             way = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
             header.setSortIndicator(self._place_of(title), way)
             header.setSortIndicatorShown(self._sorted is not None)
-            if before and titles[-1] not in before:  # What a step adds would be out of sight on the right.
-                QTimer.singleShot(0, self, self._show_last_column)
+            made = {name for outcome in table.history for name in outcome.added}
+            if before and (new := [title for title in titles if title in made and title not in before]):
+                QTimer.singleShot(0, self, partial(self._show_column, new[0]))
             if not self.table.currentIndex().isValid():
                 self._show_selected()
 
@@ -112,8 +113,10 @@ class DataTab(Panel):
         if self._only is not None:
             self.show_only(None, "")
 
-    def _show_last_column(self) -> None:
-        self.table.horizontalScrollBar().setValue(self.table.horizontalScrollBar().maximum())
+    def _show_column(self, title: str) -> None:
+        """What a step adds would be out of sight on the right."""
+        left = self.table.horizontalHeader().sectionPosition(self._place_of(title))
+        self.table.horizontalScrollBar().setValue(left - self.table.viewport().width() // 2)
 
     def _place_of(self, title: str) -> int:
         return next((place for place, series in enumerate(self.table.grid.columns) if series.title == title), -1)
