@@ -111,7 +111,7 @@ def yield_curves(days=520, seed=2027):
     shapes = np.array([np.ones(len(terms)), slope - 0.5, slope - np.exp(-scaled) - 0.18])
     turbulence = 1 + 1.2 * np.exp(-(((np.arange(days) - 0.6 * days) / 30) ** 2))
     moves = random.normal(size=(days, 3)) * [0.035, 0.045, 0.07] * turbulence[:, None]
-    rates = ([3.0, -1.8, 0.5] + moves.cumsum(axis=0)) @ shapes + random.normal(0, 0.002, (days, len(terms)))
+    rates = (np.array([3.0, -1.8, 0.5]) + moves.cumsum(axis=0)) @ shapes + random.normal(0, 0.002, (days, len(terms)))
     table = pd.DataFrame(rates.round(3), columns=list(terms))
     table.insert(0, "date", pd.bdate_range("2024-01-02", periods=days).strftime("%Y-%m-%d"))
     return table

@@ -7,7 +7,8 @@ import subprocess
 import sys
 
 NAMES = (
-    "lloyd awkward processes release window stalls ten_million files judging thorough territories model_points handover"
+    "lloyd awkward processes release window stalls ten_million files judging thorough territories "
+    "model_points prepare handover"
 )
 
 

@@ -129,3 +129,9 @@ def take(cells: pa.ChunkedArray, rows: NDArray[np.integer]) -> pa.Array:
             pieces.append(chunk.take(from_numpy(ascending[first:last] - start)))
         start += len(chunk)
     return whole(pa.chunked_array(pieces, cells.type)).take(from_numpy(np.argsort(order)))
+
+
+def release_scratch_space() -> None:
+    """Arrow and numpy allocate from different pools, and each keeps what it has freed, out of the other's reach."""
+    for pool in pa.default_memory_pool(), pa.system_memory_pool():
+        pool.release_unused()

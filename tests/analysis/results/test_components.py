@@ -13,7 +13,8 @@ def wandering(names, **others):
 
 
 @pytest.mark.parametrize(
-    "names", [["X3M", "X6M", "X1Y", "X10Y"], ["age 20", "age 30", "age 40", "age 100"], ["1 wk", "1 mo", "1 yr", "2.5 yr"]]
+    "names",
+    [["X3M", "X6M", "X1Y", "X10Y"], ["age 20", "age 30", "age 40", "age 100"], ["1 wk", "1 mo", "1 yr", "2.5 yr"]],
 )
 def test_numbered_features_that_move_together_are_a_series_in_any_order(names):
     columns = wandering(names)
@@ -47,5 +48,11 @@ def test_a_rebuilt_row_is_that_of_a_truncated_svd(kept):
 
 def test_ticks_fall_on_whole_days_months_or_years():
     assert date_ticks(45_290, 45_292, 5)[-1] == (45_292, "2024-01-01")
-    assert [text for _, text in date_ticks(45_290, 45_660, 5)] == ["2024-01", "2024-04", "2024-07", "2024-10", "2025-01"]
+    assert [text for _, text in date_ticks(45_290, 45_660, 5)] == [
+        "2024-01",
+        "2024-04",
+        "2024-07",
+        "2024-10",
+        "2025-01",
+    ]
     assert [text for _, text in date_ticks(39_080, 40_018, 4)] == ["2007", "2008", "2009"]

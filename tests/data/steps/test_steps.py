@@ -46,7 +46,10 @@ def joined(ours, theirs, names, sums=False):
 @given(keyed_rows, keyed_rows, st.sampled_from([1, 2]), st.booleans())
 def test_a_join_is_a_lookup_and_a_summing_join_adds_up(ours, theirs, width, sums):
     theirs = [*theirs, (("q", "q"), 0.5)]
-    left, right = (table(["kind", "zone", name], [(*key, v) for key, v in rows]) for name, rows in (("own", ours), ("paid", theirs)))
+    left, right = (
+        table(["kind", "zone", name], [(*key, v) for key, v in rows])
+        for name, rows in (("own", ours), ("paid", theirs))
+    )
     found = [[v for other, v in theirs if key[0] and other[:width] == key[:width]] for key, _ in ours]
     repeats = max(Counter(key[:width] for key, _ in theirs if key[0]).values()) > 1
     if not any(found) or (repeats and not sums):
@@ -113,8 +116,14 @@ def test_a_name_that_is_taken_gets_the_files_stem():
 
 def test_the_proposed_key_is_one_that_matches():
     ours = table(["region", "policy_id", "age"], [["N", "P1", 30], ["S", "P2", 41], ["N", "P3", 52]])
-    assert likely_keys(ours, table(["region", "Policy_ID"], [["N", "P3"], ["S", "P2"]]))[0] == ("policy_id", "Policy_ID")
-    assert likely_keys(ours, table(["cause", "contract"], [["fire", "P3"], ["hail", "P1"]]))[0] == ("policy_id", "contract")
+    assert likely_keys(ours, table(["region", "Policy_ID"], [["N", "P3"], ["S", "P2"]]))[0] == (
+        "policy_id",
+        "Policy_ID",
+    )
+    assert likely_keys(ours, table(["cause", "contract"], [["fire", "P3"], ["hail", "P1"]]))[0] == (
+        "policy_id",
+        "contract",
+    )
 
 
 def test_only_the_steps_from_a_changed_one_on_run_again():

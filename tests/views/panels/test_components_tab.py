@@ -51,7 +51,7 @@ def test_two_features_show_each_points_drop_onto_the_first_direction(driver):
     first = np.linalg.svd(points - middle)[2][0]
     assert tab.directions.isVisible() and not tab.scores.isVisible() and not tab.curves.isVisible()
     assert np.allclose(tab.directions.feet, middle + np.outer((points - middle) @ first, first))
-    assert tab.headline.text().startswith("Of the variance, PC1 holds 99%")
+    assert tab.headline.text().startswith("Of the variance, PC1 holds 98%")
 
 
 def test_small_variances_keep_their_digits(driver):

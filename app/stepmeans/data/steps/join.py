@@ -1,6 +1,7 @@
 """The step that takes another table's columns, or its sums, by key."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -86,18 +87,20 @@ def likely_keys(table: Table, other: Table) -> list[tuple[str, str]]:
     def is_key(column: Column) -> bool:
         return column.set_aside is not None or column.kind == "text"
 
+    @cache
+    def merit(pair: tuple[Column, Column]) -> tuple[bool, bool, bool, int, int]:
+        ours, theirs = pair
+        uses = np.bincount(match_keys([keys_in(table, ours)], [keys_in(other, theirs)]).ours + 1)[1:]
+        found, are_keys = int(np.count_nonzero(uses)), ours.set_aside in KEYS and theirs.set_aside in KEYS
+        return found > 0, are_keys, is_key(ours), found, -int(uses.sum())  # Of equals, the one that repeats least.
+
     pairs = [(table.column(theirs.name), theirs) for theirs in other.columns if table.has(theirs.name)]
-    if not any(is_key(ours) for ours, _ in pairs):
+    pairs = sorted(pairs, key=lambda pair: not is_key(pair[0]))[:8]
+    # Columns with different names are tried only if none of one name tells rows apart.
+    if not any(is_key(pair[0]) and merit(pair)[3] > 1 for pair in pairs):
         own, others = (list(filter(is_key, side.columns))[:4] for side in (table, other))
         pairs += [(ours, theirs) for ours in own for theirs in others]
-
-    def merit(pair: tuple[Column, Column]) -> tuple[bool, bool, bool, int]:
-        ours, theirs = pair
-        found = len(np.unique(np.append(match_keys([keys_in(table, ours)], [keys_in(other, theirs)]).ours, -1))) - 1
-        return found > 0, ours.set_aside in KEYS and theirs.set_aside in KEYS, is_key(ours), found
-
-    pairs.sort(key=lambda pair: not is_key(pair[0]))
-    return [(ours.name, theirs.name) for ours, theirs in sorted(pairs[:16], key=merit, reverse=True)]
+    return [(ours.name, theirs.name) for ours, theirs in sorted(dict.fromkeys(pairs), key=merit, reverse=True)]
 
 
 def _key_text(keys: list[Column], row: int) -> str:

@@ -10,7 +10,7 @@ from stepmeans.analysis.fit.labeling import Labeling
 from stepmeans.analysis.fit.preparation import held_out_among
 from stepmeans.core.arrays import Indices
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.data.arrow import from_numpy, strings
+from stepmeans.data.arrow import from_numpy, release_scratch_space, strings
 from stepmeans.data.status import LABELED, RowStatus
 from stepmeans.files.write.tables import Values, write_table
 
@@ -51,6 +51,7 @@ def export_labels(
         added["held_out"] = _coded(spread(held_out.astype(np.int8) + 1, 0), ["", "no", "yes"])
     if len(labeling.rows) < count:
         added["left_out"] = reasons_column(labeling.status)
+    release_scratch_space()
     columns = None if key is None else [key]
     if rows is not None:
         added = {

@@ -8,6 +8,7 @@ from pathlib import Path
 from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
+from stepmeans.data.arrow import release_scratch_space
 from stepmeans.data.inputs import Input
 from stepmeans.data.settings.setting import values_of
 from stepmeans.data.steps.step import Step
@@ -48,6 +49,7 @@ class Sources:
             if (made := known.get(key := tuple(steps[:done]))) is None:
                 progress.report("Running the data steps", (done - 1) / len(steps))
                 made = replace(step.run(table, self.read, progress), before_steps=self.table)
+                release_scratch_space()
             table = chain[key] = made
         if not chain.keys() <= known.keys():
             self._latest = chain

@@ -62,7 +62,7 @@ class CsvWriter:
             file.write(style.byte_order_mark)
             if style.header is not None or not fits:
                 file.write(encode((self.separator.join(header) + style.line_end).encode()))
-            spans = table.spans(400_000, progress)
+            spans = table.spans(100_000, progress)
             for lines, count in in_order(lambda span: self._lines(table, span, gaps, style.line_end), spans):
                 progress.check()
                 file.write(encode(lines))

@@ -35,7 +35,7 @@ _NEEDS_ROWS = (
 
 class ModelPointsTab(Panel):
     def __init__(self, document: Document, points: PointActions, actions: Actions) -> None:
-        super().__init__(document.state_changed, document.recipe_changed)
+        super().__init__(document.state_changed)
         self._document = document
         self._job = Job(document.jobs, "Choosing model points", lambda: self._refused("That was canceled."))
         self._asked: object = None
