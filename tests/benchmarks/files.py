@@ -87,3 +87,9 @@ def measure():
         yield Result(
             "Export 100,000 × 14", seconds, remark=f"ten times the rows: {writing / seconds:.1f} times the time"
         )
+
+        sheet, added = out.with_suffix(".xlsx"), labels_for(ROWS // 50)
+        rows = np.arange(ROWS // 50)
+        seconds, _ = best_time(lambda: write_table(sheet, table, added, rows=rows), 2)
+        peer, _ = best_time(lambda: frame[: len(rows)].assign(**added).to_excel(sheet, index=False), 2)
+        yield Result("Export 20,000 × 14 to xlsx", seconds, "pandas.to_excel", peer)
