@@ -177,14 +177,19 @@ def _far_nines(column: GridColumn) -> list[str]:
         if not (nines := [end for end in ends if re.fullmatch(r"-?99+(?:\.9+)?", end)]):
             break
         marker = max(nines, key=lambda end: abs(float(end)))
-        value, rest = float(marker), rest[(rest != float(marker)) & ~np.isnan(rest)]
+        value = float(marker)
+        for part in rest[:1000], rest:  # What is near the first values is near them all, which spares a long pass.
+            plain = part[~np.isin(part, [float(end) for end in nines]) & ~np.isnan(part)]
+            low, high = (plain.min(), plain.max()) if len(plain) else (0, 0)
+            if (
+                max(value - high, low - value) <= (high - low) * (10 if abs(value) < 100 else 2)
+                and not value < 0 <= low
+            ):
+                return markers
+        if len(plain) < 5 or low == high or (plain[:1000] // 1 % 10 == 9).mean() > 0.5:
+            break  # Among prices such as 49 and 199, the nines are one more.
         markers.append(marker)
-        plain = rest[~np.isin(rest, [float(end) for end in nines])]
-        if len(plain) < 5 or (spread := plain.max() - plain.min()) == 0 or (plain[:1000] // 1 % 10 == 9).mean() > 0.5:
-            return markers[:-1]  # Among prices such as 49 and 199, the nines are one more.
-        distance = max(value - plain.max(), plain.min() - value) / (10 if abs(value) < 100 else 2)
-        if distance <= spread and not value < 0 <= plain.min():
-            return markers[:-1]
+        rest = rest[rest != value]
     return markers
 
 

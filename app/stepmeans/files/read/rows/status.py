@@ -17,7 +17,7 @@ from stepmeans.data.status import RowCode, RowStatus
 from stepmeans.files.read.cell_forms import form_of
 from stepmeans.files.read.grid import Grid, GridColumn
 from stepmeans.files.read.rows.sums import Sums, rounding_unit
-from stepmeans.files.read.rows.totals import BARE_LABEL, labeled_totals
+from stepmeans.files.read.rows.totals import BARE_LABEL, labeled_totals, sum_of
 from stepmeans.files.wording import listed, quoted
 
 _TOP_ROWS = 500
@@ -130,7 +130,7 @@ def _count_twice(totals: list[int], amounts: Sequence[Floats]) -> bool:
 
 def _is_halved(numbers: Floats) -> bool:
     """Whether one row holds as much as all the others."""
-    return bool(np.isclose(2 * np.fmax.reduce(numbers), np.sum(numbers, where=numbers == numbers), rtol=1e-3))
+    return bool(np.isclose(2 * np.fmax.reduce(numbers), sum_of(numbers), rtol=1e-3))
 
 
 def _levels(cells: pa.ChunkedArray) -> tuple[list[str], Indices]:
@@ -145,11 +145,12 @@ def _total_levels(
     progress.check()
     top = column.take(np.arange(min(len(column), _TOP_ROWS))).to_pylist()
     # In a table of crossed levels, each is followed by itself or by the next.
-    orderly = len(set(pairwise(top))) <= 2 * len(set(top)) + 1
+    successions, seen = len(set(pairwise(top))), len(set(top))
+    orderly = successions <= 2 * seen + 1
     if column.kind == "number" and (not orderly or (column.numbers[:_TOP_ROWS] % 1).any() or len(amounts) > 100):
         return []
     named = column.kind == "text" and matches(column.cells[:_TOP_ROWS], _COUNTRY_GROUP).any()
-    if len(column) > 100 * _TOP_ROWS and not (orderly and 1 < len(set(top)) < len(top) / 2):
+    if len(column) > 100 * _TOP_ROWS and not (orderly and successions < seen**2 and seen < len(top) / 2):
         return []
     levels, codes = _levels(column.cells)
     found = (
