@@ -20,7 +20,7 @@ def work_on(path):
     from stepmeans.core.lloyd.algorithm import run_lloyd
     from stepmeans.files.export.labels import export_labels
     from stepmeans.files.read.tables import read_table
-    from stepmeans.plots.map_picture import Viewport, make_picture
+    from stepmeans.plots.maps.map_picture import Viewport, make_picture
 
     times = {}
     times["Open"], table = best_time(lambda: read_table(path), 1)

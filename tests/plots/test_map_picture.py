@@ -2,7 +2,7 @@ from numpy.testing import assert_array_equal
 
 from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.analysis.fit.projection import make_projection
-from stepmeans.plots.map_picture import Viewport, make_picture
+from stepmeans.plots.maps.map_picture import Viewport, make_picture
 from tests.tables import fit_of, random_table
 
 

@@ -9,8 +9,8 @@ from msgspec import structs
 
 from stepmeans.analysis.fit.fit import data_notes
 from stepmeans.analysis.fit.preparation import prepare_rows
-from stepmeans.analysis.results.choosing_k import check_range, score_range, suggest
-from stepmeans.analysis.results.scores import score_table
+from stepmeans.analysis.validation.choosing_k import check_range, score_range, suggest
+from stepmeans.analysis.validation.scores import score_table
 from stepmeans.core.errors import InvalidSetting, Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.runtime.threads import single_blas_thread

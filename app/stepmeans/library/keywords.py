@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 
 from stepmeans.analysis.recipe.recipe import GROUPS, Feature, ModelPointSettings, Recipe
-from stepmeans.analysis.results.choosing_k import check_range
+from stepmeans.analysis.validation.choosing_k import check_range
 from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import similar_name

@@ -14,14 +14,15 @@ from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.analysis.fit.labeling import Labeling
 from stepmeans.analysis.fit.rule import Rule, rule_of
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results import fit_tables, judging
+from stepmeans.analysis.results import fit_tables
 from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.explanation import contribution_table, explain
-from stepmeans.analysis.results.holdout import compare_holdout
 from stepmeans.analysis.results.profile import Profile, with_kinds
 from stepmeans.analysis.results.relativities import has_outcomes, relativity_table
 from stepmeans.analysis.results.result_table import shortened
-from stepmeans.analysis.results.unseen_claims import unseen_table
+from stepmeans.analysis.validation import judging
+from stepmeans.analysis.validation.holdout import compare_holdout
+from stepmeans.analysis.validation.unseen_claims import unseen_table
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.runtime.threads import single_blas_thread

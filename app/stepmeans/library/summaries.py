@@ -13,15 +13,16 @@ from msgspec import structs
 from stepmeans.analysis.fit.applying import Applied
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import make_frame
-from stepmeans.analysis.results import fit_tables, judging
+from stepmeans.analysis.results import fit_tables
 from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.explanation import contribution_table, explain, input_table
-from stepmeans.analysis.results.holdout import compare_holdout
 from stepmeans.analysis.results.narration import describe_outcome, describe_rows
 from stepmeans.analysis.results.profile import Profile, explained_table, with_kinds
 from stepmeans.analysis.results.relativities import credibility_working, has_outcomes, relativity_table
 from stepmeans.analysis.results.result_table import ResultTable
-from stepmeans.analysis.results.unseen_claims import unseen_table
+from stepmeans.analysis.validation import judging
+from stepmeans.analysis.validation.holdout import compare_holdout
+from stepmeans.analysis.validation.unseen_claims import unseen_table
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.tariff.grouping import source_of
 from stepmeans.data.words import number

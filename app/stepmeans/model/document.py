@@ -13,7 +13,7 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.naming import Naming
 from stepmeans.analysis.recipe.editing import edit
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results.choosing_k import Scoring
+from stepmeans.analysis.validation.choosing_k import Scoring
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.table import Table, table_notes

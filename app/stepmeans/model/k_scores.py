@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results.choosing_k import Scoring, score_range
+from stepmeans.analysis.validation.choosing_k import Scoring, score_range
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.frame import Frame, make_frame, previewed_multipliers
-from stepmeans.analysis.results.comparison import compare
+from stepmeans.analysis.validation.comparison import compare
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Chaser
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.judging import STABLE, Stability, stability_of, why_no_stability
+from stepmeans.analysis.validation.judging import STABLE, Stability, stability_of, why_no_stability
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 

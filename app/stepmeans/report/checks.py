@@ -7,10 +7,10 @@ import pyqtgraph as pg
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.fitting import make_fit
-from stepmeans.analysis.results.choosing_k import Scoring, suggest
-from stepmeans.analysis.results.comparison import compare, difference_table, migration_table
-from stepmeans.analysis.results.holdout import HOLDS, compare_holdout
-from stepmeans.analysis.results.judging import (
+from stepmeans.analysis.validation.choosing_k import Scoring, suggest
+from stepmeans.analysis.validation.comparison import compare, difference_table, migration_table
+from stepmeans.analysis.validation.holdout import HOLDS, compare_holdout
+from stepmeans.analysis.validation.judging import (
     NO_STRUCTURE,
     STABLE,
     silhouette_of,
@@ -19,8 +19,8 @@ from stepmeans.analysis.results.judging import (
     stability_table,
     why_no_stability,
 )
-from stepmeans.analysis.results.scores import score_table
-from stepmeans.analysis.results.unseen_claims import unseen_table
+from stepmeans.analysis.validation.scores import score_table
+from stepmeans.analysis.validation.unseen_claims import unseen_table
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.words import listed

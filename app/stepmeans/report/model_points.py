@@ -9,9 +9,9 @@ from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.model_points.point_tables import point_table, scenario_table, segment_table, total_table
 from stepmeans.analysis.model_points.totals import ROLE_MEANINGS, Totals
 from stepmeans.analysis.recipe.describing import described
+from stepmeans.plots.charts.totals_chart import TotalsChart
 from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.plot import Plot
-from stepmeans.plots.totals_chart import TotalsChart
 from stepmeans.report.blocks import Block, Bullets, Facts, Paragraph, Picture, Section, with_words
 from stepmeans.report.pictures import Pictures
 

@@ -14,13 +14,13 @@ from stepmeans.analysis.fit.projection import make_projection
 from stepmeans.analysis.results.bands import bands_of
 from stepmeans.core.errors import Refusal
 from stepmeans.display import has_display
-from stepmeans.plots.cluster_map import ClusterMap
-from stepmeans.plots.map_picture import Look, Viewport, make_picture
+from stepmeans.plots.maps.cluster_map import ClusterMap
+from stepmeans.plots.maps.map_picture import Look, Viewport, make_picture
+from stepmeans.plots.maps.territory_map import TerritoryMap
+from stepmeans.plots.maps.territory_picture import draw_territories
 from stepmeans.plots.palette import LIGHT
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.saving import ZOOM, plot_image, png_bytes
-from stepmeans.plots.territory_map import TerritoryMap
-from stepmeans.plots.territory_picture import draw_territories
 
 Value = TypeVar("Value")
 

@@ -20,11 +20,11 @@ from stepmeans.core.starts.search import near_the_best
 from stepmeans.data.levels import levels_of
 from stepmeans.data.tariff.derived import claim_experience
 from stepmeans.data.words import count, listed, number, percent
-from stepmeans.plots import heat_map, relativity_chart
+from stepmeans.plots.charts import heat_map, relativity_chart
+from stepmeans.plots.charts.objective_chart import ObjectiveChart
 from stepmeans.plots.components.scree import ScreePlot
-from stepmeans.plots.objective_chart import ObjectiveChart
+from stepmeans.plots.maps.territory_picture import has_places
 from stepmeans.plots.palette import LIGHT
-from stepmeans.plots.territory_picture import has_places
 from stepmeans.report.blocks import Block, Facts, Paragraph, Picture, Section, with_words
 from stepmeans.report.pictures import Pictures
 

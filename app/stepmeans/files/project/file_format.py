@@ -13,7 +13,7 @@ import msgspec
 from stepmeans.analysis.fit.saved_fit import SavedFit, inconsistency
 from stepmeans.analysis.model_points.points import SavedPoints
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results.choosing_k import Scoring
+from stepmeans.analysis.validation.choosing_k import Scoring
 from stepmeans.core.errors import Refusal
 from stepmeans.data.inputs import Input
 from stepmeans.data.value import Value

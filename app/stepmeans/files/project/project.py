@@ -13,7 +13,7 @@ from stepmeans.analysis.fit.rule import Rule, rule_of
 from stepmeans.analysis.fit.saved_fit import NotReproduced, restored_fit, saved_fit, saved_rule
 from stepmeans.analysis.model_points.saved import save_points, with_saved_points
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results.choosing_k import Scoring
+from stepmeans.analysis.validation.choosing_k import Scoring
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.import_choices import ImportChoices

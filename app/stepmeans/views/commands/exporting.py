@@ -11,10 +11,10 @@ from stepmeans.core.errors import Refusal
 from stepmeans.data.words import count
 from stepmeans.files.export.command import command_line, repeat_arguments
 from stepmeans.library.outputs import Documents, LabelOutput, Output, PointOutput
-from stepmeans.model.exports import Exports
 from stepmeans.model.notices import Notices
 from stepmeans.model.playback import Playback
-from stepmeans.model.project_file import ProjectFile
+from stepmeans.model.saving.exports import Exports
+from stepmeans.model.saving.project_file import ProjectFile
 from stepmeans.views.dialogs.documents import ReportDialog, SqlDialog
 from stepmeans.views.dialogs.export import ExportDialog
 from stepmeans.views.dialogs.file_chooser import FileChooser

@@ -18,8 +18,8 @@ from stepmeans.files.write.atomic import write_bytes
 from stepmeans.files.write.tables import write_figures
 from stepmeans.model.clipboard import MOST_CELLS
 from stepmeans.model.document import Document
-from stepmeans.model.exports import Exports
 from stepmeans.model.notices import Notices
+from stepmeans.model.saving.exports import Exports
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.saving import plot_image, png_bytes, svg_bytes
 from stepmeans.views.dialogs.file_chooser import FileChooser

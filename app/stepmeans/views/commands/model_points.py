@@ -6,7 +6,7 @@ from stepmeans.data.inputs import Input
 from stepmeans.data.table import Table
 from stepmeans.library.outputs import PointOutput
 from stepmeans.model.document import Document
-from stepmeans.model.exports import Exports
+from stepmeans.model.saving.exports import Exports
 from stepmeans.views.commands.other_files import OtherFiles
 from stepmeans.views.dialogs.model_points import SettingsDialog
 from stepmeans.views.dialogs.point_export import PointExportDialog

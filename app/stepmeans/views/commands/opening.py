@@ -19,12 +19,12 @@ from stepmeans.files.project.sources import AmbiguousInput, Sources
 from stepmeans.files.read.errors import Ambiguous
 from stepmeans.files.read.tables import read_pasted, read_table
 from stepmeans.model.document import Document
-from stepmeans.model.examples import lesson_setup, sample_setup
+from stepmeans.model.examples.lessons import LESSONS, Lesson
+from stepmeans.model.examples.samples import SAMPLES, Sample
+from stepmeans.model.examples.setup import lesson_setup, sample_setup
 from stepmeans.model.jobs import Job
-from stepmeans.model.lessons import LESSONS, Lesson
 from stepmeans.model.notices import Notices
-from stepmeans.model.project_file import ProjectFile
-from stepmeans.model.samples import SAMPLES, Sample
+from stepmeans.model.saving.project_file import ProjectFile
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.file_names import TABLE_FILTERS

@@ -12,8 +12,8 @@ from stepmeans.files.project.reusing import Relocation, apply_to, reused_recipe
 from stepmeans.files.project.sources import Sources, file_stamp
 from stepmeans.files.write.atomic import PROJECT_SUFFIX
 from stepmeans.model.notices import Notices
-from stepmeans.model.project_file import ProjectFile
-from stepmeans.plots.new_rows_map import Placed, place_rows
+from stepmeans.model.saving.project_file import ProjectFile
+from stepmeans.plots.maps.new_rows_map import Placed, place_rows
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.dialogs.question import Question

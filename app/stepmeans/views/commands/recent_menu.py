@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
-from stepmeans.model.project_file import ProjectFile
-from stepmeans.model.recent import forget_files, recent_files, remember_file
+from stepmeans.model.saving.project_file import ProjectFile
+from stepmeans.model.saving.recent import forget_files, recent_files, remember_file
 from stepmeans.model.tooltips import tip
 from stepmeans.views.widgets.text import literal
 

@@ -9,8 +9,8 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
-from stepmeans.model.project_file import ProjectFile
-from stepmeans.model.recovery import Recovery
+from stepmeans.model.saving.project_file import ProjectFile
+from stepmeans.model.saving.recovery import Recovery
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.commands.project_opening import ProjectOpening
 from stepmeans.views.widgets.controls import Banner, button

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QProgressDialog
 
 from stepmeans.files.write.atomic import PROJECT_SUFFIX
 from stepmeans.model.document import Document
-from stepmeans.model.exports import Exports
-from stepmeans.model.project_file import ProjectFile
+from stepmeans.model.saving.exports import Exports
+from stepmeans.model.saving.project_file import ProjectFile
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.dialogs.question import Question
 from stepmeans.views.widgets.actions import Actions

@@ -13,8 +13,8 @@ from stepmeans.data.steps.leaving_out import rows_in, rows_text
 from stepmeans.data.words import count
 from stepmeans.files.export.labels import export_labels
 from stepmeans.model.data_columns import data_columns
-from stepmeans.model.exports import Exports
 from stepmeans.model.playback import Playback
+from stepmeans.model.saving.exports import Exports
 from stepmeans.model.selection import Selection
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.actions import Actions

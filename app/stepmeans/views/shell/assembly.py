@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from stepmeans.data.words import quoted
 from stepmeans.model.document import Document
-from stepmeans.model.exports import Exports
+from stepmeans.model.examples.lessons import Lesson
 from stepmeans.model.k_scores import KScores
-from stepmeans.model.lessons import Lesson
 from stepmeans.model.notices import Notices
 from stepmeans.model.placement import Placement
 from stepmeans.model.playback import Playback
-from stepmeans.model.project_file import ProjectFile
+from stepmeans.model.saving.exports import Exports
+from stepmeans.model.saving.project_file import ProjectFile
 from stepmeans.model.selection import Selection
 from stepmeans.model.stability_watch import StabilityWatch
-from stepmeans.plots.new_rows_map import Placed
+from stepmeans.plots.maps.new_rows_map import Placed
 from stepmeans.views.commands.data_steps import StepActions
 from stepmeans.views.commands.exporting import Exporting
 from stepmeans.views.commands.in_place import InPlace

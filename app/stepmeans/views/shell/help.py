@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
 
 from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.bundled import manual_page
-from stepmeans.model.lessons import LESSONS, Lesson
+from stepmeans.model.examples.lessons import LESSONS, Lesson
 from stepmeans.version import RELEASE
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, named, row

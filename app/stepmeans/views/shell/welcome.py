@@ -10,8 +10,8 @@ from PySide6.QtGui import QIcon, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from stepmeans.bundled import resource
-from stepmeans.model.lessons import LESSONS, Lesson
-from stepmeans.model.samples import SAMPLES, Sample
+from stepmeans.model.examples.lessons import LESSONS, Lesson
+from stepmeans.model.examples.samples import SAMPLES, Sample
 from stepmeans.model.tooltips import tip
 from stepmeans.views.widgets.controls import STRETCH, button, column, holding, row, rule
 from stepmeans.views.widgets.text import TextRole, label

@@ -10,8 +10,8 @@ from stepmeans.analysis.results.workings import Workings
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.forms import exact
-from stepmeans.model.lessons import Lesson
-from stepmeans.plots.boundary_plot import BoundaryPlot
+from stepmeans.model.examples.lessons import Lesson
+from stepmeans.plots.maps.boundary_plot import BoundaryPlot
 from stepmeans.views.dialogs.worksheets.worksheet import Worksheet, as_text
 from stepmeans.views.widgets.controls import (
     STRETCH,

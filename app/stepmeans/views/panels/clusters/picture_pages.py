@@ -6,7 +6,7 @@ from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
-from stepmeans.plots import distributions, heat_map
+from stepmeans.plots.charts import distributions, heat_map
 from stepmeans.views.widgets.controls import STRETCH, Choice, column, row
 from stepmeans.views.widgets.fit_page import FitPage, Request, cut_short
 from stepmeans.views.widgets.text import label

@@ -14,7 +14,7 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.table import Column
 from stepmeans.model.document import Document
 from stepmeans.model.selection import Selection
-from stepmeans.plots.relativity_chart import RelativityChart
+from stepmeans.plots.charts.relativity_chart import RelativityChart
 from stepmeans.views.widgets.answer import Answer
 from stepmeans.views.widgets.controls import STRETCH, Choice, column, row
 from stepmeans.views.widgets.fit_page import FitPage, Request

@@ -10,8 +10,8 @@ from stepmeans.core.arrays import Floats
 from stepmeans.model.jobs import Chaser
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection
-from stepmeans.plots.cluster_map import ClusterMap
-from stepmeans.plots.map_picture import Look, Picture, make_picture
+from stepmeans.plots.maps.cluster_map import ClusterMap
+from stepmeans.plots.maps.map_picture import Look, Picture, make_picture
 
 _TURN_MS = 300
 _SMALL_TURN = 0.97  # The cosine of a turn that the eye follows without help.

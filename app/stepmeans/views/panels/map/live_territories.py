@@ -14,10 +14,10 @@ from stepmeans.model.jobs import Chaser
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection
 from stepmeans.model.tooltips import tip
-from stepmeans.plots.lasso import Lasso, inside
-from stepmeans.plots.map_picture import Look
-from stepmeans.plots.territory_map import TerritoryMap
-from stepmeans.plots.territory_picture import TerritoryPicture, draw_territories, has_places, place_at
+from stepmeans.plots.maps.lasso import Lasso, inside
+from stepmeans.plots.maps.map_picture import Look
+from stepmeans.plots.maps.territory_map import TerritoryMap
+from stepmeans.plots.maps.territory_picture import TerritoryPicture, draw_territories, has_places, place_at
 
 
 class LiveTerritories(TerritoryMap):

@@ -14,8 +14,8 @@ from stepmeans.model.jobs import Job
 from stepmeans.model.placement import Placement
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection
-from stepmeans.plots.raster_plot import RasterPlot
-from stepmeans.plots.territory_picture import has_places
+from stepmeans.plots.maps.raster_plot import RasterPlot
+from stepmeans.plots.maps.territory_picture import has_places
 from stepmeans.views.panels.map.legend import Legend
 from stepmeans.views.panels.map.live_map import LiveMap
 from stepmeans.views.panels.map.live_territories import LiveTerritories

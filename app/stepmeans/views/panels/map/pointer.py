@@ -15,8 +15,8 @@ from stepmeans.model.jobs import Chaser
 from stepmeans.model.placement import Placement
 from stepmeans.model.selection import Selection
 from stepmeans.model.tooltips import tip
-from stepmeans.plots.lasso import Lasso, inside
-from stepmeans.plots.map_picture import Picture
+from stepmeans.plots.maps.lasso import Lasso, inside
+from stepmeans.plots.maps.map_picture import Picture
 from stepmeans.views.panels.map.live_map import LiveMap
 
 _REACH = 9  # Pixels.

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider
 
 from stepmeans.analysis.results.narration import describe_figures, describe_frame
 from stepmeans.model.playback import Playback
-from stepmeans.plots.objective_chart import ObjectiveChart
+from stepmeans.plots.charts.objective_chart import ObjectiveChart
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import Choice, action_button, button, column, named, row
 from stepmeans.views.widgets.panel import Panel

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QPlainTextEdit, QSizePolicy, QWidget
 
 from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.model_points.point_tables import point_table, scenario_table, total_table
-from stepmeans.plots.totals_chart import TotalsChart
+from stepmeans.plots.charts.totals_chart import TotalsChart
 from stepmeans.views.commands.model_points import PointActions
 from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, row
 from stepmeans.views.widgets.panel import Panel

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
 
 from stepmeans.analysis.results.fit_tables import applied_table
 from stepmeans.files.export.labels import export_labels
-from stepmeans.model.exports import Exports
 from stepmeans.model.jobs import Chaser, Jobs
+from stepmeans.model.saving.exports import Exports
 from stepmeans.model.tooltips import tip
-from stepmeans.plots.new_rows_map import MOST_RINGS, NewRowsMap, Placed, draw_layers
+from stepmeans.plots.maps.new_rows_map import MOST_RINGS, NewRowsMap, Placed, draw_layers
 from stepmeans.views.commands.in_place import InPlace
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row

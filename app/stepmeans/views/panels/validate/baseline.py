@@ -3,7 +3,7 @@
 from functools import partial
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.comparison import Comparison, compare, difference_table, migration_table
+from stepmeans.analysis.validation.comparison import Comparison, compare, difference_table, migration_table
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.views.widgets.actions import Actions

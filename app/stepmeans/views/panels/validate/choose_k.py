@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from stepmeans.analysis.recipe.parts import MAX_K
-from stepmeans.analysis.results.choosing_k import suggest
 from stepmeans.analysis.results.result_table import ResultTable
-from stepmeans.analysis.results.scores import CRITERIA, score_table
+from stepmeans.analysis.validation.choosing_k import suggest
+from stepmeans.analysis.validation.scores import CRITERIA, score_table
 from stepmeans.model.document import Document
 from stepmeans.model.k_scores import KScores
 from stepmeans.model.tooltips import tip
-from stepmeans.plots.score_chart import ScoreChart
+from stepmeans.plots.charts.score_chart import ScoreChart
 from stepmeans.views.widgets.answer import Answer
 from stepmeans.views.widgets.controls import STRETCH, Banner, Choice, Count, button, column, holding, row
 from stepmeans.views.widgets.panel import Panel

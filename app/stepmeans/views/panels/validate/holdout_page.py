@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.holdout import EXPLANATION, HoldoutComparison, compare_holdout
 from stepmeans.analysis.results.result_table import ResultTable
-from stepmeans.analysis.results.unseen_claims import unseen_table
+from stepmeans.analysis.validation.holdout import EXPLANATION, HoldoutComparison, compare_holdout
+from stepmeans.analysis.validation.unseen_claims import unseen_table
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.tariff.grouping import source_of
 from stepmeans.model.document import Document

@@ -13,9 +13,9 @@ from stepmeans.files.project.rereading import read_like
 from stepmeans.files.project.reusing import Relocation, apply_to
 from stepmeans.files.project.sources import Sources
 from stepmeans.model.document import Document
-from stepmeans.model.exports import Exports
 from stepmeans.model.jobs import Job
-from stepmeans.plots.new_rows_map import Placed, place_rows
+from stepmeans.model.saving.exports import Exports
+from stepmeans.plots.maps.new_rows_map import Placed, place_rows
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.validate.applied_view import AppliedView

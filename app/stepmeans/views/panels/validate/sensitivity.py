@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox
 
-from stepmeans.analysis.results.sensitivity import MOST_ROWS, Curve, sensitivity, sensitivity_table
+from stepmeans.analysis.validation.sensitivity import MOST_ROWS, Curve, sensitivity, sensitivity_table
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
-from stepmeans.plots.sensitivity_chart import SensitivityChart
+from stepmeans.plots.charts.sensitivity_chart import SensitivityChart
 from stepmeans.views.widgets.controls import column, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView, whole_table

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.results.judging import (
+from stepmeans.analysis.validation.judging import (
     STABLE,
     Silhouette,
     Stability,
@@ -18,7 +18,7 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.stability_watch import show_stability
-from stepmeans.plots import silhouette_plot
+from stepmeans.plots.charts import silhouette_plot
 from stepmeans.views.widgets.answer import Answer
 from stepmeans.views.widgets.controls import column
 from stepmeans.views.widgets.fit_page import FitPage, Request, cut_short

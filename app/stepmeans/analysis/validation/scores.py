@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stepmeans.analysis.results.choosing_k import Score, Scoring, suggest
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, aligned
+from stepmeans.analysis.validation.choosing_k import Score, Scoring, suggest
 from stepmeans.data.words import percent
 
 

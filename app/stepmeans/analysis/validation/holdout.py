@@ -7,8 +7,8 @@ import numpy as np
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.results.profile import Profile
-from stepmeans.analysis.results.restating import restating
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, cluster_column
+from stepmeans.analysis.validation.restating import restating
 from stepmeans.core.arrays import Floats
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data.words import count

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from stepmeans.data.keys import naming_column
-from stepmeans.plots.map_picture import Picture
+from stepmeans.plots.maps.map_picture import Picture
 from stepmeans.plots.overlay import Overlay
 from stepmeans.plots.palette import LIGHT
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stepmeans.analysis.results.judging import Silhouette
+from stepmeans.analysis.validation.judging import Silhouette
 from stepmeans.plots.palette import Ink, cluster_color
 from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import MOST_CLUSTERS, Sketch, name_ticks

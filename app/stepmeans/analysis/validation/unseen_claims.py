@@ -10,10 +10,10 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.preparation import Prepared, held_out_among
 from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results.holdout import HOLDS, NOISE
 from stepmeans.analysis.results.relativities import cluster_relativities
-from stepmeans.analysis.results.restating import restating
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable
+from stepmeans.analysis.validation.holdout import HOLDS, NOISE
+from stepmeans.analysis.validation.restating import restating
 from stepmeans.core.arrays import Floats, Indices, Mask
 from stepmeans.core.credibility import claim_credibility
 from stepmeans.core.groups import sum_by

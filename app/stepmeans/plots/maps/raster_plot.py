@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stepmeans.plots.map_picture import Viewport
+from stepmeans.plots.maps.map_picture import Viewport
 from stepmeans.plots.plot import Plot
 
 

@@ -10,8 +10,8 @@ from stepmeans.files.project.project import Work
 from stepmeans.files.project.sources import Sources
 from stepmeans.files.read.tables import read_pasted
 from stepmeans.library.study import open_study
-from stepmeans.model.lessons import Lesson
-from stepmeans.model.samples import Sample
+from stepmeans.model.examples.lessons import Lesson
+from stepmeans.model.examples.samples import Sample
 
 
 def sample_setup(sample: Sample, progress: Progress) -> Work:

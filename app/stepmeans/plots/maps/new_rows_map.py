@@ -10,7 +10,7 @@ from stepmeans.analysis.fit.applying import Applied
 from stepmeans.core.arrays import Floats
 from stepmeans.core.raster import Box, Pixels, project, render
 from stepmeans.data.words import percent
-from stepmeans.plots.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.centroid_marks import CentroidMarks
 from stepmeans.plots.palette import cluster_rgb
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.strokes import outlined

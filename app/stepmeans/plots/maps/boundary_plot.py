@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 
 from stepmeans.core.arrays import Floats
 from stepmeans.core.boundaries import boundary_segments
-from stepmeans.plots.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.row_names import RowNames
 from stepmeans.plots.palette import cluster_color
 from stepmeans.plots.plot import Plot, drawing
-from stepmeans.plots.row_names import RowNames
 from stepmeans.plots.strokes import Line, outlined
 
 

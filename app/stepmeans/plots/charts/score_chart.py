@@ -5,9 +5,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from stepmeans.analysis.results.choosing_k import Score, Scoring
-from stepmeans.analysis.results.judging import DOUBTFUL, STABLE
-from stepmeans.analysis.results.scores import Criterion
+from stepmeans.analysis.validation.choosing_k import Score, Scoring
+from stepmeans.analysis.validation.judging import DOUBTFUL, STABLE
+from stepmeans.analysis.validation.scores import Criterion
 from stepmeans.plots.palette import Ink
 from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import Sketch

@@ -8,13 +8,13 @@ from PySide6.QtCore import QRectF, Qt
 
 from stepmeans.data.tariff.derived import claim_experience
 from stepmeans.data.words import number
-from stepmeans.plots.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.raster_plot import RasterPlot
+from stepmeans.plots.maps.territory_picture import TerritoryPicture
 from stepmeans.plots.palette import Ink
 from stepmeans.plots.plot import drawing
-from stepmeans.plots.raster_plot import RasterPlot
 from stepmeans.plots.sketch import Sketch
 from stepmeans.plots.strokes import ring_options
-from stepmeans.plots.territory_picture import TerritoryPicture
 
 
 class TerritoryMap(RasterPlot):

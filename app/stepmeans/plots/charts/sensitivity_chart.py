@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from stepmeans.analysis.results.sensitivity import FACTORS, Curve
+from stepmeans.analysis.validation.sensitivity import FACTORS, Curve
 from stepmeans.plots.palette import Ink
 from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.strokes import Line

@@ -13,7 +13,7 @@ from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.groups import members
 from stepmeans.core.raster import Box, Pixels
 from stepmeans.data.tariff.location import MOST_PLACES, Places, places_of
-from stepmeans.plots.map_picture import Look, Viewport
+from stepmeans.plots.maps.map_picture import Look, Viewport
 from stepmeans.plots.palette import LIGHT
 
 _UNCLUSTERED = 205, 209, 214

@@ -10,10 +10,10 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.preparation import Prepared, prepare_rows
 from stepmeans.analysis.recipe.parts import MAX_K
 from stepmeans.analysis.recipe.recipe import Recipe
-from stepmeans.analysis.results import judging
 from stepmeans.analysis.results.fit_tables import share_column
 from stepmeans.analysis.results.traits import share_explained, total_squares
-from stepmeans.analysis.results.unseen_claims import Folds, restates_claims
+from stepmeans.analysis.validation import judging
+from stepmeans.analysis.validation.unseen_claims import Folds, restates_claims
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.distinct import count_distinct, require_distinct
 from stepmeans.core.pca import principal_components

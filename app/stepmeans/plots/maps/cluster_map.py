@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QWidget
 from stepmeans.core.arrays import Floats
 from stepmeans.core.boundaries import boundary_segments
 from stepmeans.core.raster import Box, Pixels
-from stepmeans.plots.centroid_marks import CentroidMarks
-from stepmeans.plots.loading_arrows import LoadingArrows
-from stepmeans.plots.map_picture import MOST_MARKERS, Picture
+from stepmeans.plots.maps.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.loading_arrows import LoadingArrows
+from stepmeans.plots.maps.map_picture import MOST_MARKERS, Picture
+from stepmeans.plots.maps.raster_plot import RasterPlot
+from stepmeans.plots.maps.row_names import RowNames
 from stepmeans.plots.overlay import Overlay
 from stepmeans.plots.palette import Ink
-from stepmeans.plots.raster_plot import RasterPlot
-from stepmeans.plots.row_names import RowNames
 from stepmeans.plots.strokes import Line, outlined, ring_options
 
 _MOST_SPOKES = 200

@@ -1,0 +1,1 @@
+"""How far to trust a Fit: other k, other rows, other multipliers."""

@@ -1,0 +1,1 @@
+"""The samples and lessons that come with Stepmeans."""

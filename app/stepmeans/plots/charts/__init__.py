@@ -1,0 +1,1 @@
+"""Charts of result tables and other figures."""
