@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QTextBrowser
-from stepmeans.model.examples.lessons import LESSONS
 
 import stepmeans
+from stepmeans.model.examples.lessons import LESSONS
 from stepmeans.views.shell.application import make_application, make_window
 from stepmeans.views.widgets.dialog import FormDialog
 

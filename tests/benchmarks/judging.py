@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 from sklearn import metrics
 from sklearn.cluster import KMeans
-from stepmeans.analysis.validation import judging
-from stepmeans.analysis.validation.choosing_k import score_range
 
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.analysis.validation import judging
+from stepmeans.analysis.validation.choosing_k import score_range
 from stepmeans.data.table import Column, Table
 from tests.benchmarks.portfolio import blobs
 from tests.benchmarks.timing import Result, best_time

@@ -5,8 +5,6 @@ from threading import Event
 
 import pandas as pd
 import pytest
-from stepmeans.model.saving.exports import Exports
-from stepmeans.model.saving.project_file import ProjectFile
 
 import stepmeans
 from stepmeans.analysis.recipe.recipe import ModelPointSettings
@@ -16,6 +14,8 @@ from stepmeans.files.write.atomic import write_bytes
 from stepmeans.library.outputs import Documents, LabelOutput, PointOutput
 from stepmeans.model.k_scores import KScores
 from stepmeans.model.notices import Notices
+from stepmeans.model.saving.exports import Exports
+from stepmeans.model.saving.project_file import ProjectFile
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stepmeans.analysis.validation.choosing_k import score_range
 
 from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.analysis.results.result_table import text_table
+from stepmeans.analysis.validation.choosing_k import score_range
 from stepmeans.data.status import RowCode
 from stepmeans.data.steps.formula import Formula
 from stepmeans.files.project.project import Work

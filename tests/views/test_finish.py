@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QMenu, QWidget
-from stepmeans.model.examples.lessons import LESSONS
 
+from stepmeans.model.examples.lessons import LESSONS
 from stepmeans.plots.palette import DARK, LIGHT
 from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.panels.features.feature_list import FeatureList

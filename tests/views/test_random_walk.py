@@ -12,11 +12,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
-from stepmeans.model.examples.lessons import LESSONS
 
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.read.tables import read_table
+from stepmeans.model.examples.lessons import LESSONS
 from stepmeans.views.dialogs.worksheets.worksheet import Worksheet
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings

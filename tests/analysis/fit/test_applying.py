@@ -2,13 +2,13 @@ import math
 
 import numpy as np
 import pytest
-from stepmeans.analysis.validation import holdout
 
 from stepmeans.analysis.fit.applying import apply_rule
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.fit.rule import rule_of
 from stepmeans.analysis.recipe.parts import Measure, Start
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.analysis.validation import holdout
 from stepmeans.core.errors import Refusal
 from stepmeans.files.read.tables import read_pasted, read_table
 from tests.portfolios import cluster_numbers, portfolio, tied_fit, varied_fit, write_rows

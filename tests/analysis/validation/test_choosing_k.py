@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from pytest import approx
 from sklearn import metrics
-from stepmeans.analysis.validation.choosing_k import Score, Scoring, score_range, suggest
-from stepmeans.analysis.validation.judging import stability_of
 
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
+from stepmeans.analysis.validation.choosing_k import Score, Scoring, score_range, suggest
+from stepmeans.analysis.validation.judging import stability_of
 from stepmeans.core.errors import Refusal
 from tests.tables import random_table, table_of
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from pytest import approx
 from sklearn import metrics
-from stepmeans.analysis.validation import judging
-from stepmeans.analysis.validation.judging import silhouette_of, stability_of, stability_verdict
 
 from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.recipe.parts import Measure
+from stepmeans.analysis.validation import judging
+from stepmeans.analysis.validation.judging import silhouette_of, stability_of, stability_verdict
 from stepmeans.core.errors import Canceled
 from stepmeans.core.quality.sampling import sample_by_cluster
 from stepmeans.core.runtime import threads

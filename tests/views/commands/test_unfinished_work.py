@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from stepmeans.model.saving import project_file
 
 from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.files.project.project import read_project, save_settings
 from stepmeans.files.write.atomic import write_bytes
+from stepmeans.model.saving import project_file
 from stepmeans.views.commands import opening
 from stepmeans.views.commands.saving import ABANDON, WAIT
 from stepmeans.views.dialogs.starts import CentroidsDialog

@@ -3,6 +3,7 @@ import pandas as pd
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF
+
 from stepmeans.model.examples.samples import SAMPLES
 
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
-from stepmeans.model.examples.lessons import LESSONS
 
 from stepmeans.analysis.recipe.parts import Limit, Start
+from stepmeans.model.examples.lessons import LESSONS
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
 from tests.driver import LEFT
