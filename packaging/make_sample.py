@@ -117,10 +117,62 @@ def yield_curves(days=520, seed=2027):
     return table
 
 
-def write(table, name):
-    path = Path(__file__).parent.parent / "resources" / "samples" / f"{name}.csv"
+def postcodes(random, count=520):
+    """Return an invented island in the open Atlantic, with each postcode's share of the policies and its true risk."""
+    spots = random.uniform(-150, 150, (40 * count, 2)) @ [1, 1j]  # Kilometers east and north, as complex numbers.
+    angle = np.angle(spots)
+    coast = 92 + 20 * np.cos(2 * angle - 0.7) + 11 * np.sin(3 * angle + 0.5) + 6 * np.sin(5 * angle + 2)
+    spots = spots[(abs(spots) < coast) & (abs(spots - (22 - 78j)) > 30)]
+    cities, sizes = np.array([28 - 28j, -62 - 22j, 66 + 52j, -18 + 42j]), np.array([1.0, 0.7, 0.6, 0.35])
+
+    def urban(at, reach):
+        return np.exp(-((abs(at[:, None] - cities) / reach) ** 2)) @ sizes
+
+    # Each postcode goes where there is most room, and one in a city needs less.
+    room, chosen, crowding = np.full(len(spots), np.inf), [], 1 + urban(spots, 18)
+    for _ in range(count):
+        chosen.append(room.argmax())
+        room = np.minimum(room, abs(spots - spots[chosen[-1]]) * crowding)
+    at = spots[chosen]
+    zone = abs(at[:, None] - np.array([-70 - 30j, -30 + 45j, -10 - 25j, 55 - 15j, 55 + 50j])).argmin(axis=1)
+    order = np.lexsort((at.real, -at.imag // 15, zone))
+    at, zone = at[order], zone[order]
+    people = random.lognormal(0, 0.6, count) * (1 + 3 * urban(at, 16))
+    return pd.DataFrame(
+        {
+            "postcode": 1000 * (zone + 1) + 5 * (np.arange(count) - np.searchsorted(zone, zone)),
+            "zone": np.array(["West", "North", "Midland", "South", "East"])[zone],
+            "longitude": (-35 + at.real / 78.8).round(3),
+            "latitude": (45 + at.imag / 111.1).round(3),
+            "share": people / people.sum(),
+            "risk": np.exp(0.85 * urban(at, 27) + 0.0022 * at.real + random.normal(0, 0.04, count)),
+        }
+    )
+
+
+def located_policies(rows=60_000, seed=2027):
+    """Return three years of motor policies. Risk is high around four cities, which today's zones ignore."""
+    random = np.random.default_rng(seed)
+    places = postcodes(random)
+    table = places.iloc[random.choice(len(places), rows, p=places.share)]
+    exposure = np.where(random.random(rows) < 0.75, 1.0, random.integers(1, 10, rows) / 10)
+    claims = random.poisson(0.085 * table.risk * exposure)
+    rate = table.zone.map(table.groupby("zone").risk.mean() * 290).round(-1)
+    table = table.drop(columns=["share", "risk"]).assign(
+        year=random.integers(2024, 2027, rows),
+        exposure=exposure,
+        premium=(rate * exposure).round().astype(int),
+        claims=claims,
+        claim_amount=(claims * random.lognormal(7.4, 0.8, rows)).round().astype(int),
+    )
+    return table.sort_values(["postcode", "year"], kind="stable")
+
+
+def write(table, name, packed=False):
+    path = Path(__file__).parent.parent / "resources" / "samples" / f"{name}.csv{'.gz' if packed else ''}"
     path.parent.mkdir(exist_ok=True)
-    table.to_csv(path, index=False, lineterminator="\n")
+    # Without a time in it, the packed file is the same on every run.
+    table.to_csv(path, index=False, lineterminator="\n", compression={"method": "gzip", "mtime": 0} if packed else None)
 
 
 if __name__ == "__main__":
@@ -128,3 +180,4 @@ if __name__ == "__main__":
     for name, table in life_files().items():
         write(table, f"synthetic_life/{name}")
     write(portfolio(), "synthetic_motor")
+    write(located_policies(), "synthetic_postcodes", packed=True)

@@ -32,6 +32,12 @@ SAMPLES = (
         {"log": "density", "key": "policy_id", "measure": ["claims/exposure", "claim_amount/premium"]},
     ),
     Sample(
+        "Territories",
+        "Motor policies by postcode, in an invented country",
+        sample_path("synthetic_postcodes.csv.gz"),
+        {"by": "postcode", "k": 6},
+    ),
+    Sample(
         "Model points",
         "Term policies, checked against two stresses",
         sample_path("synthetic_life/pv_base.csv"),
