@@ -12,6 +12,8 @@ from stepmeans.core.scaling import degrees_of_freedom
 
 WIDE_FROM = 200
 """Coordinates. With as many, and fewer rows, a table is wide."""
+MOST_DIRECTIONS = 20
+"""Enough for any export of scores, and any picture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,11 @@ class Components:
     loadings: Floats
     """(components, p)"""
     variances: Floats
+
+    @property
+    def leading(self) -> Floats:
+        """The loadings worth writing down. For many coordinates, all of them would grow with the square."""
+        return self.loadings if len(self.multipliers) < WIDE_FROM else self.loadings[:MOST_DIRECTIONS]
 
     @property
     def shares(self) -> Floats:

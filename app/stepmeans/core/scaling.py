@@ -11,7 +11,12 @@ Scale = Literal["zscore", "zscore-population", "range", "robust", "none"]
 
 def mean(values: Floats, weights: Floats | None) -> float:
     # Averaging the differences from one value keeps the digits of a column that sits far from zero.
-    return float(values[0] + np.average(values - values[0], weights=weights))
+    return float(values[0] + _average(values - values[0], weights))
+
+
+def _average(values: Floats, weights: Floats | None) -> float:
+    """What np.average gives, without the checks that take longer than a short column does."""
+    return values.sum() / len(values) if weights is None else (values * weights).sum() / weights.sum()
 
 
 def degrees_of_freedom(rows: int, weights: Floats | None) -> float:
@@ -27,7 +32,7 @@ def standard_deviation(values: Floats, weights: Floats | None, population: bool 
         return 0.0
     unit = np.ldexp(1.0, np.frexp(largest)[1] - 1)  # A power of two: it rounds nothing, and no square overflows.
     deviations /= unit
-    variance = np.average(np.square(deviations, out=deviations), weights=weights)
+    variance = _average(np.square(deviations, out=deviations), weights)
     return float(unit * np.sqrt(variance / (1 if population else degrees_of_freedom(len(values), weights))))
 
 

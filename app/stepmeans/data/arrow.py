@@ -120,6 +120,8 @@ def blank(cells: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
 
 def take(cells: pa.ChunkedArray, rows: NDArray[np.integer]) -> pa.Array:
     """The given rows, in the given order. pyarrow's own `take` first copies the whole column."""
+    if cells.num_chunks == 1:
+        return cells.chunk(0).take(from_numpy(rows))
     order = np.argsort(rows, kind="stable")
     ascending = rows[order]
     pieces, start = [], 0

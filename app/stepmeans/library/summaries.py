@@ -73,7 +73,7 @@ def fit_summary(fit: Fit, questions: Questions, progress: Progress) -> Summary:
         "shares": clusters["share"].values,
         "centroids": fit.transformed_centroids(),
         "centroids_in_data_units": fit.centroids(),
-        "pca": {"variances": components.variances, "shares": components.shares, "loadings": components.loadings},
+        "pca": {"variances": components.variances, "shares": components.shares, "loadings": components.leading},
     }
     has_logs = any(feature.log for feature in fit.space.features)
     tables = [fit_tables.feature_table(fit), clusters, replace(centroids, notes=centroids.notes if has_logs else ())]

@@ -1,5 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
+
+import stepmeans
+from stepmeans.core.lloyd.algorithm import run_lloyd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -128,3 +132,16 @@ def test_skew_is_cautioned_against_until_a_log_mends_it():
     recipe = fit_of(table).recipe
     plain, logged = (overview(table, recipe, recipe.features[0].but(log=log)) for log in (False, True))
     assert ("Try a log" in plain.caution, logged.caution, logged.counts.sum()) == (True, "", 2_000)
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_the_sensitivity_of_a_wide_table_is_that_of_labeling_every_row_again(refit):
+    random = np.random.default_rng(3)
+    fit = stepmeans.fit(pd.DataFrame(random.integers(3, size=(40, 120)) / 2).add_prefix("x"), 4).fit
+    curves = list(sensitivity(fit, refit))
+    assert any(curve.shares.any() for curve in curves)
+    for place in range(0, 120, 7):
+        for factor, share in zip(FACTORS, curves[place].shares, strict=True):
+            points = fit.points.with_multipliers(np.where(np.arange(120) == place, factor, 1.0))
+            again = run_lloyd(points, fit.run.centroids, max_iterations=1000 if refit else 1)
+            assert share == np.mean(again.labels != fit.run.labels)

@@ -152,7 +152,9 @@ def _prepare(table: Table, recipe: Recipe, progress: Progress) -> Prepared:
         numbers = source if len(rows) == len(source) else source[rows]
         return learn_number(feature, numbers, weights, recipe.scale)
 
-    learned = threads.each(learn, zip(recipe.enabled, sources, strict=True))
+    pairs = zip(recipe.enabled, sources, strict=True)
+    # On short columns, threads only wait for one another.
+    learned = threads.each(learn, pairs) if len(rows) > 5_000 else list(map(learn, pairs))
     space = Space(tuple(fitted for fitted, _ in learned))
     read = [
         f.recode(s) if isinstance(s, Levels) else s.xy if isinstance(s, Places) else s

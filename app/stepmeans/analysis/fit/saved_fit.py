@@ -29,7 +29,7 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.algorithm import run_from_grouping, run_lloyd
 from stepmeans.core.lloyd.points import Points
 from stepmeans.core.lloyd.run import Run
-from stepmeans.core.pca import Components
+from stepmeans.core.pca import MOST_DIRECTIONS, Components
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts.search import Restart
 from stepmeans.data.status import RowCode
@@ -39,10 +39,6 @@ from stepmeans.data.words import count
 
 Vector = tuple[float, ...]
 Matrix = tuple[Vector, ...]
-
-
-_MOST_DIRECTIONS = 20
-"""Enough for any export or picture. All of them would grow with the square of the features."""
 
 
 class Directions(Value, frozen=True):
@@ -94,7 +90,7 @@ def saved_fit(fit: Fit) -> SavedFit:
         directions=Directions(
             tuple(components.means.tolist()),
             tuple(components.variances.tolist()),
-            _matrix(components.loadings[:_MOST_DIRECTIONS]),
+            _matrix(components.loadings[:MOST_DIRECTIONS]),
         ),
         objective=run.objective,
         iterations=run.iterations,

@@ -7,10 +7,11 @@ import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable
-from stepmeans.core.arrays import Floats
+from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd.algorithm import run_lloyd
 from stepmeans.core.lloyd.distinct import count_distinct
+from stepmeans.core.quality.steadiness import steady_ranges
 from stepmeans.core.runtime.progress import QUIET, Progress
 
 FACTORS = np.array([0, 0.25, 0.5, 0.625, 0.75, 0.875, 1, 1.125, 1.25, 1.5, 1.75, 2, 2.5, 3, 3.5, 4])
@@ -36,25 +37,33 @@ def sensitivity(fit: Fit, refit: bool, progress: Progress = QUIET) -> Iterator[C
         rows = np.sort(np.random.default_rng(fit.recipe.seed).choice(len(fit.rows), MOST_ROWS, False))
         points, candidates = points.take(rows), candidates.take(rows)
 
-    def labels_under(multipliers: Floats) -> np.ndarray | None:
-        changed = points.with_multipliers(multipliers)
-        if not refit:
-            return candidates.nearest(changed, centroids, progress) if multipliers.any() else None
-        enough = multipliers.any() and count_distinct(changed, fit.k) == fit.k
-        return run_lloyd(changed, centroids, progress=progress).labels if enough else None
+    before = candidates.nearest(points, centroids, progress)
+    # A refit goes nowhere unless a row moves at once, provided that the centroids are the means of these rows.
+    is_settled = not refit or (points is fit.points and fit.run.converged and not fit.recipe.connected)
+    lows, highs = steady_ranges(points, centroids, before, fit.space.blocks, progress)
+    if refit:
+        before = run_lloyd(points, centroids, progress=progress).labels
 
-    before = labels_under(points.multipliers)
+    def share(block: slice, factor: float, doubtful: Indices) -> float:
+        if is_settled and not len(doubtful):
+            return 0.0
+        multipliers = points.multipliers.copy()
+        multipliers[block] *= factor
+        changed, after = points.with_multipliers(multipliers), before.copy()
+        if not multipliers.any() or (refit and count_distinct(changed, fit.k) < fit.k):
+            return np.nan
+        if refit:
+            after = run_lloyd(changed, centroids, progress=progress).labels
+        else:
+            candidates.relabel(changed, centroids, doubtful, after, progress)
+        return float(np.mean(after != before))
+
     for place, (feature, block) in enumerate(zip(fit.space.features, fit.space.blocks, strict=True)):
         progress.report("Varying the multipliers", place / len(fit.space.features))
-        if not feature.multiplier:
-            continue
-        shares = []
-        for factor in FACTORS:
-            multipliers = points.multipliers.copy()
-            multipliers[block] *= factor
-            after = labels_under(multipliers)
-            shares.append(np.nan if after is None or before is None else np.mean(after != before))
-        yield Curve(feature.name, np.array(shares))
+        if feature.multiplier:
+            unsure = (np.square(FACTORS)[:, None] <= lows[place]) | (np.square(FACTORS)[:, None] >= highs[place])
+            shares = [share(block, factor, np.flatnonzero(rows)) for factor, rows in zip(FACTORS, unsure, strict=True)]
+            yield Curve(feature.name, np.array(shares))
 
 
 def sensitivity_table(curves: Sequence[Curve]) -> ResultTable:

@@ -13,6 +13,8 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.core.starts.search import Restart, run_restart, winner
 
 FRESH_STARTS = 5
+MANY_CLUSTERS = 200
+"""Beyond this, the luck of a start evens out among the clusters, and one start does as well as the best of five."""
 CLEAR_MISS = 0.03
 
 
@@ -44,7 +46,8 @@ def _cluster(drawn: Points, centroids: Floats, seed: int, progress: Progress) ->
     Without that exception, a refit's bad luck would be blamed on the fit. With no margin, noise would look stable.
     """
     k = count_distinct(drawn, len(centroids))
-    runs = [run_restart(drawn, k, "k-means++", seed, index, progress) for index in range(FRESH_STARTS)]
+    starts = FRESH_STARTS if k <= MANY_CLUSTERS else 1
+    runs = [run_restart(drawn, k, "k-means++", seed, index, progress) for index in range(starts)]
     fresh = runs[winner(tuple(Restart(run.objective, run.iterations) for run in runs))]
     if k < len(centroids):
         return fresh

@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -43,7 +44,9 @@ class _KernelCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         loaded = None
         try:
-            loaded = super().load_overload(sig, target_context)
+            # numba's own first imports its whole compiler, which takes longer than loading every kernel.
+            rtsys.initialize(target_context)
+            loaded = self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()

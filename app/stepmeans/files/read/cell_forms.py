@@ -86,7 +86,14 @@ def is_number(cell: str, decimal: str) -> bool:
     return bool(re.search("[0-9-]", cell)) and any(pattern.match(cell) for pattern in _compiled(decimal))
 
 
+def are_plain(cells: Iterable[str]) -> bool:
+    """Whether every cell is a number as a program writes it, which settles most columns in one quick pass."""
+    return all(map(_PLAIN["."].match, cells))
+
+
 def form_of(cell: str) -> Form:
+    if len(cell) <= 400 and _PLAIN["."].match(cell):
+        return "number"
     return _form_of(cell) if len(cell) <= 400 else "word" if tidy(cell).strip() else "blank"
 
 

@@ -16,7 +16,7 @@ from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import match_name, unique_names
 from stepmeans.data.table import Column
 from stepmeans.files.parallel import in_order, pieces
-from stepmeans.files.read.cell_forms import MARKS, published_form, units_of
+from stepmeans.files.read.cell_forms import MARKS, are_plain, published_form, units_of
 from stepmeans.files.read.decimal_marks import Evidence, gather_evidence, settle_decimals
 from stepmeans.files.read.grid import Grid, GridColumn
 from stepmeans.files.read.identifiers import earlier_results, holds_amounts, is_named_by, reason_to_set_aside
@@ -60,8 +60,9 @@ def type_columns(grid: Grid, title: str, progress: Progress) -> dict[str, GridCo
             return [f"{name}={marker.replace('.', decimal)}" for marker in markers]
         return []
 
-    decimal, marks, remarks = settle_decimals(dict(zip(numeric, in_order(hear, numeric), strict=True)), choices)
-    for done, found in enumerate(in_order(parse, numeric), 1):
+    each = in_order if grid.row_count > 5_000 else map  # On short columns, threads only wait for one another.
+    decimal, marks, remarks = settle_decimals(dict(zip(numeric, each(hear, numeric), strict=True)), choices)
+    for done, found in enumerate(each(parse, numeric), 1):
         progress.report("Reading numbers", done / len(numeric))
         gaps += found
     grid.choices = choices.but(decimal=decimal, gaps=tuple(dict.fromkeys(gaps)))
@@ -119,7 +120,7 @@ def _names(grid: Grid) -> list[str]:
 
 def _guess_kind(column: GridColumn, missing: tuple[str, ...]) -> None:
     """The guess leans to numbers, which are checked in full later."""
-    if column.text is None:
+    if column.text is None or (are_plain(column.sample) and not column.labeled):
         return
     sample = [cell for cell in column.sample if cell.strip() not in missing]
     if column.suffix and len(units := units_of(sample)) == 1:
@@ -245,7 +246,7 @@ def _finish(name: str, column: GridColumn, reason: ColumnReason | None, notes: l
         )
     if len(column.reinterpreted) and not reason:
         notes.append(f"In {name}, read {_cited(column, column.reinterpreted, read=True)}.")
-    unreadable = np.union1d(column.strays, column.errors)
+    unreadable = np.union1d(column.strays, column.errors) if len(column.errors) else column.strays
     return Column(
         name,
         "number",

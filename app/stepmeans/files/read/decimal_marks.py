@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +18,7 @@ from stepmeans.files.wording import listed, quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _EITHER_WAY = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
+_BEYOND_DOUBT = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _MARKED = re.compile("[0-9][.,]|[.,][0-9]")
 
 
@@ -36,11 +37,14 @@ class Evidence:
     def decimal(self) -> str | None:
         return max(".,", key=self.votes.__getitem__) if self.votes else None
 
-    def hear(self, cells: Iterable[str], suffix: str) -> None:
+    def hear(self, cells: list[str], suffix: str) -> None:
+        if all(map(_BEYOND_DOUBT.fullmatch, cells)):  # By far the most common case.
+            self.votes += Counter({".": "".join(cells).count(".")})
+            return
         for cell in (tidy(without(suffix, cell)) for cell in cells):
             if not _MARKED.search(cell):
                 continue
-            if re.fullmatch(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})", cell):  # By far the most common case.
+            if _BEYOND_DOUBT.fullmatch(cell):
                 self.votes["."] += 1
             elif len(fitting := [decimal for decimal in ".," if is_number(cell, decimal)]) == 1:
                 self.votes[fitting[0]] += 1

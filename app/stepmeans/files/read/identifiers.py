@@ -38,7 +38,7 @@ _QUANTITIES = _words(
 _WHEN = _words("as at on since before after until by per")
 _LABELS = "(?:name|label|desc|description|title|text|nom|libell[eé]|bezeichnung|naam)$"
 _MONTH = r"^ *(?:(?:0?[1-9]|1[0-2])\.(?:19|20)[0-9]{2}|(?:19|20)[0-9]{2}\.(?:0[1-9]|1[0-2])) *$"
-_PLACEHOLDERS = (0, -1, -9, -99, -999, -9999, 10101, 2958465, 99991231, 99999999)
+_PLACEHOLDERS = np.array([0.0, -1, -9, -99, -999, -9999, 10101, 2958465, 99991231, 99999999])
 """What systems put for an unknown code, or for a date that is open. 2958465 is a spreadsheet's 9999-12-31."""
 _SAMPLE = 2000
 
@@ -54,12 +54,12 @@ def reason_to_set_aside(name: str, column: GridColumn, *, unnamed: bool, alone: 
     if words and (words[-1] in _KEYS or _is_compound(words[-1], _KEYS)):
         return ColumnReason.IDENTIFIER_NAME
     rows = _sampled(numbers := column.numbers)
-    sample, cells = numbers[rows], column.take(rows)
-    real = sample[~np.isin(sample, _PLACEHOLDERS)]
+    sample = numbers[rows]
+    real = sample[(sample[:, None] != _PLACEHOLDERS).all(axis=1)]
     quantity = not _QUANTITIES.isdisjoint(words)
     if not len(sample) or (real < 0).any():
         return None
-    if len(real) and (_is_date(words, real, quantity) or (len(real) > 3 and matches(cells, _MONTH).all())):
+    if len(real) and (_is_date(words, real, quantity) or (len(real) > 3 and _are_months(column, rows))):
         return ColumnReason.DATE
     if (sample != np.floor(sample)).any():
         return ColumnReason.CODE_NAME if is_code_name(name) and "key" not in words else None
@@ -70,7 +70,7 @@ def reason_to_set_aside(name: str, column: GridColumn, *, unnamed: bool, alone: 
         return reason
     if quantity:
         return None
-    if reason := _by_digits(cells, sample):
+    if reason := _by_digits(column.take(rows), sample):
         return reason
     if alone or not distinct:
         return None
@@ -97,8 +97,10 @@ def holds_amounts(name: str, sample: list[str]) -> bool:
 
 def is_named_by(name: str, numbers: Floats, texts: Sequence[tuple[str, GridColumn]]) -> bool:
     """Whether a column of text with a related name pairs off with these numbers, as REGION_NAME does with REGION."""
-    stem, rows = "".join(_split(name)), _sampled(numbers)
-    for other, source in texts if stem and _QUANTITIES.isdisjoint(_split(name)) else ():
+    if not texts or not (stem := "".join(_split(name))) or not _QUANTITIES.isdisjoint(_split(name)):
+        return False
+    rows = _sampled(numbers)
+    for other, source in texts:
         label = "".join(_split(other))
         if re.search(_LABELS, label) and label[:2] == stem[:2] and not (numbers[rows] % 1).any():
             codes, names = numbers[rows].tolist(), source.take(rows).to_pylist()
@@ -161,8 +163,10 @@ def _by_name(words: list[str], distinct: bool, quantity: bool) -> ColumnReason |
 
 
 def _by_digits(cells: pa.Array, sample: Floats) -> ColumnReason | None:
-    padded = matches(cells, "^ *0[0-9]+ *$")
-    one_length = len({len(cell) for cell in cells.to_pylist()}) == 1
+    texts = cells.to_pylist()
+    if not re.search(r" 0[0-9]|E|[0-9]{11}", " " + " ".join(texts)):  # One search spares most columns four.
+        return None
+    padded, one_length = matches(cells, "^ *0[0-9]+ *$"), len(set(map(len, texts))) == 1
     if padded.mean() >= 0.05 or (padded.any() and one_length and sample.max() >= 1000):
         return ColumnReason.LEADING_ZEROS
     if matches(cells, LETTERED_CODE).any():
@@ -174,9 +178,17 @@ def _by_digits(cells: pa.Array, sample: Floats) -> ColumnReason | None:
     return None
 
 
+def _are_months(column: GridColumn, rows: Indices) -> bool:
+    """Such as 01.2024 or 2024.01. The first cell rules most columns out."""
+    first = column.text[int(rows[0])].as_py() if column.text is not None else None
+    return (first is None or bool(re.match(_MONTH, first))) and bool(matches(column.take(rows), _MONTH).all())
+
+
 def _is_date(words: list[str], sample: Floats, quantity: bool) -> bool:
     """Such as 20240131, or a spreadsheet's day count under a name that says so."""
     if words[-2:] in (["to", "date"], ["at", "date"]) and words[0] not in _WHEN:
+        return False
+    if sample.max() < 3000:
         return False
     # "Km at the renewal date" is no date, though "closed on date" is one.
     words = next((words[:at] for at in range(1, len(words) - 2) if words[at] in _WHEN), words)

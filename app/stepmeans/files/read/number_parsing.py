@@ -70,7 +70,8 @@ def _try_cast(cells: pa.Array) -> Floats | None:
         with suppress(pa.ArrowInvalid):
             if _only_digits(cells[:50]) and _only_digits(cells):  # Twice as quick, but it would accept 0x1F.
                 return np.frombuffer(pc.cast(cells, pa.uint64()).buffers()[1], np.uint64, len(cells)).astype(np.float64)
-        pc.cast(cells[:500], pa.float64())  # A cast is slow to fail on many cells.
+        if len(cells) > 500:
+            pc.cast(cells[:500], pa.float64())  # A cast is slow to fail on many cells.
         return np.frombuffer(pc.cast(cells, pa.float64()).buffers()[1], np.float64, len(cells))
     except pa.ArrowInvalid:
         return None

@@ -77,10 +77,10 @@ def read_delimited(
         if preview and rows > PREVIEW_ROWS:
             grid.complete, rows = False, PREVIEW_ROWS
             break
-    grid.columns = [
-        GridColumn(name, pa.chunked_array(cells, pa.string())[:rows], place=place)
-        for place, (name, *cells) in enumerate(zip(parser.headings, *chunks, strict=True))
-    ]
+    for place, (name, *cells) in enumerate(zip(parser.headings, *chunks, strict=True)):
+        # Every later pass over a column costs as much for each piece as for a few thousand cells.
+        cells = [pa.concat_arrays(cells)] if 0 < rows <= 2_000 else cells
+        grid.columns.append(GridColumn(name, pa.chunked_array(cells, pa.string())[:rows], place=place))
     grid.short_lines = sorted(parser.short_lines)
     if source.encoding == "cp1252" and not choices.encoding:
         grid.notes.append("The text was read in the Windows code page (cp1252).")

@@ -207,7 +207,7 @@ class _Head:
         """A bare 1, 2, 3 could be data, unless it stands above the names, where it serves lookups."""
         if "number" not in self.forms[row]:
             return False
-        bare = self._is_over_names(row) and _counts_columns(self.rows[row], "([0-9]+)")
+        bare = _counts_columns(self.rows[row], "([0-9]+)") and self._is_over_names(row)
         return bare or _counts_columns(self.rows[row], _EXHIBIT_NUMBER)
 
     def _is_over_names(self, row: int) -> bool:

@@ -86,6 +86,8 @@ def _repeated_headers(numeric: list[GridColumn]) -> list[int]:
     for column in numeric:
         if form_of(column.heading) == "word" and len(column.strays) < len(column):
             candidates = column.strays[:10_000] if rows is None else rows
+            if not len(candidates):
+                return []
             texts = column.take(candidates).to_pylist()
             rows = candidates[[text.strip("\ufeff ") == column.heading.strip() for text in texts]]
     return [] if rows is None else rows.tolist()
