@@ -1,14 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-
-import stepmeans
-from stepmeans.core.lloyd.algorithm import run_lloyd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.metrics import adjusted_rand_score
 
+import stepmeans
 from stepmeans.analysis.fit.frame import make_frame
 from stepmeans.analysis.fit.projection import Axis, make_projection
 from stepmeans.analysis.recipe.describing import differences
@@ -17,6 +15,7 @@ from stepmeans.analysis.results.overview import overview
 from stepmeans.analysis.validation.comparison import compare
 from stepmeans.analysis.validation.sensitivity import FACTORS, sensitivity
 from stepmeans.core.errors import Refusal
+from stepmeans.core.lloyd.algorithm import run_lloyd
 from tests.naive import squared_distances
 from tests.tables import fit_of, random_table, table_of
 

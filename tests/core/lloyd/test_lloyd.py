@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 from stepmeans.core.errors import Canceled, Refusal
-from stepmeans.core.lloyd import algorithm
+from stepmeans.core.lloyd import algorithm, locality
 from stepmeans.core.lloyd.algorithm import run_from_grouping, run_lloyd
 from stepmeans.core.lloyd.nearest import nearest_labels
 from stepmeans.core.lloyd.points import ROUNDING, prepare
@@ -153,3 +153,21 @@ def test_a_canceled_run_stops():
     progress.cancel()
     with pytest.raises(Canceled):
         run_lloyd(np.eye(3), np.eye(3), progress=progress)
+
+
+@pytest.mark.parametrize("table", ["normal", "heavy tails", "tight groups", "far from zero"])
+@pytest.mark.parametrize("p", [2, 4])
+def test_with_many_clusters_ruling_centroids_out_changes_no_step(table, p):
+    random = np.random.default_rng(p)
+    values, weights = TABLES[table](random, (2_500, p)), random.choice([0, 0.25, 1, 8], 2_500)
+    centroids = values[random.integers(2_500, size=locality.MANY + 3)]  # Some repeat, and are refilled.
+    points = prepare(values, weights)
+    assert_same_steps(points, run_lloyd(points, centroids), naive_steps(values, centroids, weights=weights))
+
+
+def test_arranged_rows_are_the_same_rows_with_neighbors_together():
+    values = np.random.default_rng(0).random((5_000, 2))
+    points, order = locality.arranged(prepare(values))
+    assert_array_equal(np.sort(order), np.arange(5_000))
+    assert_array_equal(points.values, values[order])
+    assert np.median(np.abs(np.diff(points.values, axis=0))) < 0.03

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from stepmeans.core.lloyd import locality
 from stepmeans.core.lloyd.distinct import first_distinct
 from stepmeans.core.lloyd.points import ROUNDING, prepare
 from stepmeans.core.runtime import threads
-from stepmeans.core.starts import draws, search
+from stepmeans.core.runtime.progress import QUIET
+from stepmeans.core.starts import draws, plus_plus, search
 from tests.naive import squared_distances
 
 
@@ -73,3 +75,14 @@ def test_ties_keep_their_winners_after_renumbering(seed):
     for centroids, sizes in zip(run.trail, run.sizes, strict=True):
         assert_array_equal(np.bincount(run.candidates.nearest(points, centroids), minlength=3), sizes)
     assert (np.diff(run.centroids[:, 0]) > 0).all()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_with_many_clusters_skipping_far_blocks_changes_no_draw(monkeypatch, weighted):
+    random = np.random.default_rng(0)
+    points = prepare(random.lognormal(size=(20_000, 3)), random.integers(3, size=20_000) if weighted else None)
+    quick = plus_plus.spread_rows(points, 300, 7, np.random.default_rng(1), QUIET)
+    ordered, order = locality.arranged(points)
+    monkeypatch.setattr(plus_plus, "MANY", 301)
+    plain = plus_plus.spread_rows(ordered, 300, order.tolist().index(7), np.random.default_rng(1), QUIET)
+    assert quick.tolist() == order[plain].tolist()

@@ -1,6 +1,7 @@
 """Lloyd's algorithm, from one start to convergence. The window, the commands and the benchmarks all run this."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from stepmeans.core.arrays import Floats, Labels, Mask
 from stepmeans.core.errors import Refusal
 from stepmeans.core.lloyd import engine
 from stepmeans.core.lloyd.distinct import require_distinct
-from stepmeans.core.lloyd.nearest import Screen, nearest_labels, own_distances
+from stepmeans.core.lloyd.locality import MANY, arranged
+from stepmeans.core.lloyd.nearest import nearest_labels, own_distances
 from stepmeans.core.lloyd.points import Points, as_floats, prepare
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.runtime import threads
@@ -29,8 +31,7 @@ def run_lloyd(
     centroids = as_floats(centroids)
     if centroids.shape[1:] != points.values.shape[1:] or not len(centroids) or not np.isfinite(centroids).all():
         raise Refusal("Every starting centroid needs one finite number for each feature.")
-    state, screen = engine.make_state(points, centroids)
-    return _converge(points, state, screen, None, min(max_iterations, MAX_ITERATIONS), progress)
+    return _converge(points, centroids, None, min(max_iterations, MAX_ITERATIONS), progress)
 
 
 def run_from_grouping(points: Points, grouping: Labels, k: int, progress: Progress = QUIET) -> Run:
@@ -38,56 +39,66 @@ def run_from_grouping(points: Points, grouping: Labels, k: int, progress: Progre
     grouping = np.array(grouping, np.int32)
     if grouping.shape != points.values.shape[:1] or grouping.min() < 0 or grouping.max() >= k:
         raise Refusal("A starting grouping needs one cluster for each row.")
-    state, screen = engine.make_state(points, np.tile(points.origin, (k, 1)))
-    engine.adopt(points, state, grouping)
-    return _converge(points, state, screen, grouping, MAX_ITERATIONS, progress)
+    return _converge(points, np.tile(points.origin, (k, 1)), grouping, MAX_ITERATIONS, progress)
 
 
-def _converge(
-    points: Points, state: engine.State, screen: Screen, grouping: Labels | None, limit: int, progress: Progress
-) -> Run:
-    (n, p), k = points.values.shape, len(state.centroids)
-    empty = np.zeros(k, np.bool_)
-    refills = {}
+def _converge(given: Points, centroids: Floats, grouping: Labels | None, limit: int, progress: Progress) -> Run:
+    (n, p), k = given.values.shape, len(centroids)
+    points, order = arranged(given) if k >= MANY else (given, None)
+    state, desks, empty = engine.make_state(points, centroids), [engine.make_desk(points, k)], np.zeros(k, np.bool_)
     if grouping is not None:
-        engine.update(points, state, screen, empty)
-    engine.aim(points, state, screen)
+        engine.adopt(points, state, grouping if order is None else grouping[order], desks[0].screen.unit, empty)
 
-    log = engine.make_log(min(limit, max(4, 2**16 // (k * p)), 512), k, p)
+    def as_given(values: np.ndarray) -> np.ndarray:
+        if order is None:
+            return values
+        restored = np.empty_like(values)
+        restored[order] = values
+        return restored
+
+    log, stripes, refills = engine.make_log(min(limit, max(4, 2**16 // (k * p)), 512), k, p), len(state.gains), {}
     done, looked_at, converged = 0, n, False
     while not converged and done < limit:
         progress.check()
         if empty.any():
-            refills[done] = _refill(points, state, empty)
-            engine.aim(points, state, screen)
+            refills[done] = _refill(given, state.centroids, as_given(state.labels), empty)
+            state.keys.fill(-np.inf)
         if done == len(log.gains):
             log = engine.Log._make(np.concatenate([part, np.zeros_like(part)]) for part in log)
         work = n // 2 + looked_at * (4 + p // 2 + k * (p + 3) // 100)
-        shares = _assign(points, state, screen, work, progress)
-        batch = 1 if shares > 1 else min(32, 1 + _BATCH // (work + k * p))
-        done = engine.advance(points, state, screen, log, done, min(done + batch, limit, len(log.gains)), empty)
+        shares = min(stripes, max(threads.count if work > _WORTH_SHARING else 1, work // _BATCH))
+        if shares > 1:
+            desks += [engine.make_desk(points, k) for _ in range(len(desks), min(shares, threads.count))]
+            threads.each(partial(_assign, points, state, desks, shares, log, empty, progress), range(shares))
+        stop = min(done + (1 if shares > 1 else min(32, 1 + _BATCH // (work + k * p))), limit, len(log.gains))
+        done = engine.advance(points, state, desks[0], (stripes if shares > 1 else 0, 1), log, done, stop, empty)
         moved, _, looked_at = log.tallies[done - 1].tolist()
         converged = moved == 0
 
-    trail, tallies = log.centroids[:done].copy(), log.tallies[:done]
+    trail, tallies, labels = log.centroids[:done].copy(), log.tallies[:done], as_given(state.labels)
     # Counting back from the last objective only ever adds, so no digits cancel and no step can rise.
     gains = log.gains[:done].ravel()[1 if grouping is None else 0 : -1]
-    objectives = np.cumsum(np.append(gains, objective(points, trail[-1], state.labels))[::-1])[::-1]
+    objectives = np.cumsum(np.append(gains, objective(given, trail[-1], labels))[::-1])[::-1]
     moved, ties = tallies[:, engine.MOVED], tallies[:, engine.TIES]
     sizes = log.sizes[:done]
-    return Run(state.labels, state.settled, trail, sizes, moved, ties, objectives, refills, grouping, converged)
+    return Run(labels, as_given(state.settled), trail, sizes, moved, ties, objectives, refills, grouping, converged)
 
 
-def _assign(points: Points, state: engine.State, screen: Screen, work: int, progress: Progress) -> int:
-    """Make one assign step, and return how many shares it was cut into."""
-    shares = min(len(state.gains), max(threads.count if work > _WORTH_SHARING else 1, work // _BATCH))
-
-    def assign(share: int) -> None:
-        progress.check()
-        engine.assign(points, state, screen, share, shares)
-
-    threads.each(assign, range(shares))
-    return shares
+def _assign(
+    points: Points,
+    state: engine.State,
+    desks: list[engine.Desk],
+    shares: int,
+    log: engine.Log,
+    empty: Mask,
+    progress: Progress,
+    share: int,
+) -> None:
+    """Make one share of an assign step, at whichever desk is free."""
+    progress.check()
+    desk = desks.pop()
+    engine.advance(points, state, desk, (share, shares), log, 0, 0, empty)
+    desks.append(desk)
 
 
 def objective(points: Points, centroids: Floats, labels: Labels | None = None, progress: Progress = QUIET) -> float:
@@ -136,15 +147,14 @@ def contributions(points: Points, centroids: Floats, labels: Labels) -> Floats:
     return distances
 
 
-def _refill(points: Points, state: engine.State, empty: Mask) -> dict[int, int]:
+def _refill(points: Points, centroids: Floats, labels: Labels, empty: Mask) -> dict[int, int]:
     """Give each empty cluster the row that adds most to the objective, counting the rows already given away."""
     require_distinct(points, len(empty))
-    costs = contributions(points, state.centroids, state.labels)
+    costs = contributions(points, centroids, labels)
     refills = {}
     for cluster in np.flatnonzero(empty).tolist():
         row = int(np.argmax(costs >= costs.max() * (1 - points.tie_tolerance)))
         refills[cluster] = row
-        state.centroids[cluster] = points.values[row]
-        np.minimum(costs, contributions(points, state.centroids, np.full_like(state.labels, cluster)), out=costs)
-    state.keys.fill(-np.inf)
+        centroids[cluster] = points.values[row]
+        np.minimum(costs, contributions(points, centroids, np.full_like(labels, cluster)), out=costs)
     return refills

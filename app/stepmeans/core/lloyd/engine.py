@@ -10,25 +10,27 @@ parts add up without any rounding, and the fine parts are so small that theirs i
 Stripes. Rows are cut into stripes with their own sums, by the size of the job alone. Threads share out the stripes.
 """
 
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stepmeans.core.arrays import Floats, Indices, Labels, Mask, Singles
+from stepmeans.core.lloyd.locality import aim_sieve, make_sieve, sift
 from stepmeans.core.lloyd.nearest import (
     EPSILON,
     TILE,
     Screen,
     aim_screen,
     exact_nearest,
+    load_tile,
     make_screen,
     screen_tile,
-    tile_size,
 )
 from stepmeans.core.lloyd.points import Points, weight_of
 from stepmeans.core.runtime import lanes
-from stepmeans.core.runtime.jit import inlined, kernel
+from stepmeans.core.runtime.jit import called, inlined, lean_kernel
 
 _BLOCK = 4096  # Rows scanned at a time, so that the lists of those to look at stay in the cache.
 _WIDE = 8  # float64 lanes.
@@ -75,14 +77,29 @@ class Log(NamedTuple):
     """(t, 2) the fall of the objective in the assign step, and in the update step after it."""
 
 
-def make_state(points: Points, centroids: Floats) -> tuple[State, Screen]:
+class Desk(NamedTuple):
+    """One thread's working space."""
+
+    screen: Screen
+    sieve: Singles
+    """Without columns, unless the rows are in an order that keeps neighbors together."""
+    limits: Singles
+    """(k,) or one whole vector: the drifts, rounded up."""
+    rows: NDArray[np.uint32]
+    """Those of a block that are due, and then those that move."""
+    starts: Indices
+    """Where each of those begins in `Points.rough`."""
+    targets: NDArray[np.uint32]
+
+
+def make_state(points: Points, centroids: Floats) -> State:
     (n, p), k = points.values.shape, len(centroids)
     stripes = max(1, min(n // max(_BLOCK, 4 * k), 32 + n // 250_000))
     stripes -= stripes % 2 if stripes > 1 else 0
     heaviest = points.row_weights.max() if len(points.row_weights) else 1.0
     bound = np.ones((p // _WIDE + 1) * _WIDE)
     bound[:p] = np.abs(points.origin) + points.extent
-    state = State(
+    return State(
         centroids.copy(),
         np.full(n, -1, np.int32),
         np.zeros(n, np.uint16),
@@ -95,7 +112,12 @@ def make_state(points: Points, centroids: Floats) -> tuple[State, Screen]:
         np.zeros((stripes, 3), np.int64),
         np.zeros(stripes),
     )
-    return state, make_screen(points, k)
+
+
+def make_desk(points: Points, k: int) -> Desk:
+    rows, targets = np.empty((2, _BLOCK + 1), np.uint32)
+    starts, limits = np.empty(_BLOCK + TILE, np.int64), np.zeros(max(k, _FEW), np.float32)
+    return Desk(make_screen(points, k), make_sieve(points, k), limits, rows, starts, targets)
 
 
 def make_log(iterations: int, k: int, p: int) -> Log:
@@ -104,15 +126,9 @@ def make_log(iterations: int, k: int, p: int) -> Log:
 
 
 @inlined
-def _stripe_bounds(state: State, stripe: int) -> tuple[int, int]:
-    n, stripes = len(state.labels), len(state.gains)
-    return n * stripe // stripes, n * (stripe + 1) // stripes
-
-
-@inlined
-def _add_row(points: Points, state: State, stripe: int, row: int, cluster: Any, sign: Any) -> None:
+def _add_row(points: Points, state: State, stripe: int, row: int, cluster: int, sign: int) -> None:
     p, width = points.values.shape[1], len(state.grid)
-    slot, weight = np.uint64(stripe * len(state.centroids) + cluster), sign * weight_of(points, np.uint64(row))
+    slot, weight = np.uint64(stripe * len(state.centroids) + cluster), sign * weight_of(points, row)
     one = lanes.repeat(1.0, _WIDE)  # Past the row's end, so that lane p sums the row weights.
     for j in range(0, width, _WIDE):
         term = lanes.load_first(points.values, row * p + j, p - j, one) * lanes.repeat(weight, _WIDE)
@@ -125,103 +141,149 @@ def _add_row(points: Points, state: State, stripe: int, row: int, cluster: Any, 
     state.counts[slot, TOUCHED] = 1
 
 
-@kernel
-def adopt(points: Points, state: State, grouping: Labels) -> None:
-    """Start from given labels."""
-    for stripe in range(len(state.gains)):
-        start, stop = _stripe_bounds(state, stripe)
-        for row in range(start, stop):
+@lean_kernel
+def adopt(points: Points, state: State, grouping: Labels, unit: float, empty: Mask) -> None:
+    """Start from given labels, with an update step."""
+    n, stripes = len(state.labels), len(state.gains)
+    for stripe in range(stripes):
+        for row in range(n * stripe // stripes, n * (stripe + 1) // stripes):
             state.labels[row] = grouping[row]
             _add_row(points, state, stripe, row, np.int64(grouping[row]), np.int64(1))
+    _update(points, state, unit, empty)
 
 
-@kernel
-def aim(points: Points, state: State, screen: Screen) -> None:
-    aim_screen(screen, points, state.centroids)
+@lean_kernel
+def advance(
+    points: Points, state: State, desk: Desk, share: tuple[int, int], log: Log, done: int, stop: int, empty: Mask
+) -> int:
+    """Assign the rows in the `share`, which is a first stripe and a step between stripes.
 
-
-@kernel
-def assign(points: Points, state: State, screen: Screen, first_stripe: int, step: int) -> None:
-    """The assign step, for every `step`-th stripe."""
-    p, k = points.values.shape[1], len(state.centroids)
-    scratch = np.empty(tile_size(p), np.float32)
-    tile = scratch[lanes.to_cache_line(scratch) :]
-    rows, starts = np.empty(_BLOCK + TILE, np.uint32), np.empty(_BLOCK + TILE, np.int64)
-    movers, targets = np.empty(_BLOCK + 1, np.uint32), np.empty(_BLOCK + 1, np.uint32)
-    limits, credits = np.empty(max(k, _FEW), np.float32), np.empty(k, np.float32)
-    for c in range(k):  # Each is rounded to the safe side.
-        limits[c] = state.drift[c] * (1 + 4 * EPSILON)
-        credits[c] = state.drift[c] * (1 - 4 * EPSILON)
-    for c in range(k, len(limits)):
-        limits[c] = 0
-
-    for stripe in range(first_stripe, len(state.gains), step):
-        start, stop = _stripe_bounds(state, stripe)
-        moved = ties = looked_at = 0
-        gain = 0.0
-        for block in range(start, stop, _BLOCK):
-            count = _find_due(state, limits, block, min(block + _BLOCK, stop), rows)
-            if count == 0:
-                continue
-            for i in range(count):
-                starts[i] = np.int64(rows[i]) * p
-            for i in range(count, count + TILE):
-                starts[np.uint64(i)] = block * p
-            moving = 0
-            for first in range(0, count, TILE):
-                for i in range(np.uint64(first + TILE), np.uint64(min(first + 2 * TILE, count))):
-                    lanes.prefetch(points.rough, starts[i])
-                    lanes.prefetch(points.rough, starts[i] + p - 1)
-                screen_tile(points, screen, starts, first, tile)
-                for i in range(min(TILE, count - first)):
-                    row, cluster, gap = rows[np.uint64(first + i)], np.uint32(tile[i]), tile[TILE + i]
-                    if gap > 0:
-                        state.keys[row] = gap + credits[cluster]
-                    else:
-                        winner, tie = exact_nearest(points, np.int64(row), state.centroids)
-                        cluster, state.keys[row] = np.uint32(winner), -np.inf
-                        ties += tie
-                    movers[np.uint64(moving)], targets[np.uint64(moving)] = row, cluster
-                    moving += cluster != state.labels[row]
-            gain += _move(points, state, stripe, movers[:moving], targets)
-            moved += moving
-            looked_at += count
-        state.tallies[stripe, MOVED], state.tallies[stripe, TIES] = moved, ties
-        state.tallies[stripe, LOOKED_AT], state.gains[stripe] = looked_at, gain
+    Then, until the log holds `stop` iterations, record, update and assign again. Return how many it holds when the run
+    converges, a cluster is empty, or `stop` is reached. Unless the run converged, the last update has been made too.
+    Threads share an assign step by calls whose `stop` is `done`. This is one kernel so that it is compiled once.
+    """
+    (k, p), (first_stripe, step) = state.centroids.shape, share
+    while True:
+        if first_stripe < len(state.gains):
+            _aim(points, state, desk)
+        for stripe in range(first_stripe, len(state.gains), step):
+            _assign(points, state, desk, stripe)
+        if done == stop:
+            return done
+        for cluster in range(k):
+            for j in range(p):
+                log.centroids[done, cluster, j] = state.centroids[cluster, j]
+        for stripe in range(len(state.gains)):
+            for cluster in range(k):
+                log.sizes[done, cluster] += state.counts[stripe * k + cluster, ROWS]
+            for tally in range(3):
+                log.tallies[done, tally] += state.tallies[stripe, tally]
+            log.gains[done, 0] += state.gains[stripe]
+        if log.tallies[done, MOVED] == 0:
+            return done + 1
+        log.gains[done, 1], any_empty = _update(points, state, desk.screen.unit, empty)
+        done += 1
+        state.clock[0] = done
+        if any_empty or done == stop:
+            return done
 
 
 @inlined
-def _find_due(state: State, limits: Singles, start: int, stop: int, rows: NDArray[np.uint32]) -> int:
+def _aim(points: Points, state: State, desk: Desk) -> None:
+    aim_screen(desk.screen, points, state.centroids)
+    aim_sieve(desk.sieve, desk.screen, len(state.drift))
+    for cluster in range(len(state.drift)):
+        desk.limits[cluster] = state.drift[cluster] * (1 + 4 * EPSILON)
+
+
+@called
+def _assign(points: Points, state: State, desk: Desk, stripe: int) -> None:
+    (n, p), k, stripes = points.values.shape, len(state.centroids), len(state.gains)
+    screen, sieve, limits, rows, starts, targets = desk
+    moved = ties = looked_at = failures = 0
+    first_pick, last_pick, tiles = 0, k, 1
+    gain, stop = 0.0, n * (stripe + 1) // stripes
+    for block in range(n * stripe // stripes, stop, _BLOCK):
+        end = lanes.lesser(block + _BLOCK, stop)
+        count = _find_due(state.labels, state.keys, limits, block, end, state.clock[0] > 0, rows)
+        if count == 0:
+            continue
+        for i in range(count):
+            starts[i] = np.int64(rows[i]) * p
+        for i in range(TILE):
+            starts[np.uint64(count + i)] = starts[np.uint64(count - 1)]
+        moving, sifted = np.uint64(0), 0
+        for first in range(0, count, TILE):
+            for i in range(np.uint64(first + TILE), np.uint64(lanes.lesser(first + 2 * TILE, count))):
+                lanes.prefetch(points.rough, starts[i])
+                lanes.prefetch(points.rough, starts[i] + p - 1)
+            while sieve.shape[1] and first >= sifted:
+                # Rows share a sifting in groups, which grow while they keep few centroids and shrink if they keep many.
+                first_pick, sifted = len(screen.centroids), first + tiles * TILE
+                last_pick = sift(sieve, screen, points.rough, starts, first, lanes.lesser(sifted, count))
+                screened = (last_pick - first_pick) * tiles
+                failures = failures + 1 if tiles == 1 and 4 * screened > 3 * k else 0
+                if failures > 2:  # With many features, a box rules out little.
+                    first_pick, last_pick, sifted = 0, k, first + failures * TILE
+                elif tiles > 1 and 2 * screened > k:
+                    tiles, sifted = tiles // 2, first
+                elif tiles < 16 and 12 * screened < k:
+                    tiles *= 2
+            load_tile(points.rough, screen, starts, first)
+            screen_tile(screen, np.int64(first_pick), last_pick)
+            for i in range(lanes.lesser(TILE, count - first)):
+                row, cluster, gap = rows[np.uint64(first + i)], np.uint32(screen.tile[i]), screen.tile[TILE + i]
+                if gap > 0:
+                    state.keys[row] = gap + limits[cluster] * np.float32(1 - 12 * EPSILON)  # The drift, rounded down.
+                else:
+                    winner, tie = exact_nearest(points, np.int64(row), state.centroids)
+                    cluster, state.keys[row] = np.uint32(winner), -np.inf
+                    ties += tie
+                rows[moving], targets[moving] = row, cluster
+                moving += np.uint64(cluster != state.labels[row])
+        gain += _move(points, state, stripe, rows, targets, np.int64(moving))
+        moved += np.int64(moving)
+        looked_at += count
+    state.tallies[stripe, MOVED], state.tallies[stripe, TIES] = moved, ties
+    state.tallies[stripe, LOOKED_AT], state.gains[stripe] = looked_at, gain
+
+
+@inlined
+def _find_due(
+    labels: Labels, keys: Singles, limits: Singles, start: int, stop: int, labeled: bool, rows: NDArray[np.uint32]
+) -> int:
     """List the rows whose gap may have closed. Every row passes through here in every iteration."""
     count = np.uint64(0)
     table = lanes.load(limits, 0, _FEW)
-    while start + 64 <= stop and state.clock[0]:  # Before the first assign step, no label is a place in the table.
+    whole = stop - (stop - start) % 64 if labeled else start  # Before that, no label is a place in the table.
+    for first in range(start, whole, 64):
         safe = np.uint64(0)
         for part in range(0, 64, _FEW):
             if len(limits) == _FEW:
-                own = lanes.look_up(table, lanes.load(state.labels, start + part, _FEW))
+                own = lanes.look_up(table, lanes.load(labels, first + part, _FEW))
             else:
-                own = lanes.gather(limits, state.labels, start + part, _FEW)
-            safe |= np.uint64(lanes.less_bits(own, lanes.load(state.keys, start + part, _FEW))) << np.uint64(part)
+                own = lanes.gather(limits, labels, first + part, _FEW)
+            safe |= np.uint64(lanes.less_bits(own, lanes.load(keys, first + part, _FEW))) << np.uint64(part)
         due = ~safe
         while due:
-            rows[count] = np.uint64(start) + lanes.lowest_bit(due)
+            rows[count] = np.uint64(first) + lanes.lowest_bit(due)
             due &= due - np.uint64(1)
             count += np.uint64(1)
-        start += 64
-    for row in range(np.uint64(start), np.uint64(stop)):
+    for row in range(np.uint64(whole), np.uint64(stop)):
         rows[count] = row
-        count += np.uint64(not state.keys[row] > limits[np.uint32(max(state.labels[row], 0))])
-    return int(np.int64(count))
+        count += np.uint64(not (labeled and keys[row] > limits[np.uint32(labels[row])]))
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @inlined
-def _move(points: Points, state: State, stripe: int, movers: NDArray[np.uint32], targets: NDArray[np.uint32]) -> float:
+def _move(
+    points: Points, state: State, stripe: int, movers: NDArray[np.uint32], targets: NDArray[np.uint32], count: int
+) -> float:
     """Return the fall of the objective."""
     p = points.values.shape[1]
     gain = zero = lanes.repeat(0.0, _WIDE)
-    for i in range(len(movers)):
-        ahead = np.int64(movers[min(i + 12, len(movers) - 1)]) * p
+    for i in range(count):
+        ahead = np.int64(movers[np.uint64(lanes.lesser(i + 12, count - 1))]) * p
         for j in range(0, p + 7, 8):
             lanes.prefetch(points.values, ahead + j)
         row, new, old = np.int64(movers[i]), np.int64(targets[i]), np.int64(state.labels[movers[i]])
@@ -237,76 +299,51 @@ def _move(points: Points, state: State, stripe: int, movers: NDArray[np.uint32],
             state.settled[movers[i]] = state.clock[0]
         _add_row(points, state, stripe, row, new, np.int64(1))
         state.labels[movers[i]] = new
-    return max(0.0, lanes.total(gain))
+    fall = lanes.total(gain)
+    return fall if fall > 0 else 0.0
 
 
-@kernel
-def update(points: Points, state: State, screen: Screen, empty: Mask) -> float:
-    """Move each centroid to the mean of its rows, mark the clusters that have none, and return the objective's fall."""
-    k, p = state.centroids.shape
-    moves, total = np.empty(k), np.empty((2, p + 1))
-    gain = 0.0
-    for cluster in range(k):
-        touched, weighty = False, 0
-        for slot in range(cluster, len(state.counts), k):
-            touched |= state.counts[slot, TOUCHED] > 0
-            weighty += state.counts[slot, WEIGHTY]
-            state.counts[slot, TOUCHED] = 0
-        empty[cluster], moves[cluster] = weighty == 0, 0.0
-        if weighty == 0 or not touched:
-            continue
-        for j in range(p + 1):
-            total[0, j] = total[1, j] = 0.0
-        for stripe in range(len(state.gains)):
-            for j in range(p + 1):
-                total[0, j] += state.sums[stripe, cluster, 0, j]
-                total[1, j] += state.sums[stripe, cluster, 1, j]
-        weight, move = total[0, p] + total[1, p], 0.0
-        for j in range(p):
-            mean = (total[0, j] + total[1, j]) / weight
-            move += ((mean - state.centroids[cluster, j]) * points.multipliers[j]) ** 2
-            state.centroids[cluster, j] = mean
-        moves[cluster] = np.sqrt(move) / screen.unit
-        gain += weight * move  # The sum of squares about any point exceeds that about the mean by this.
+@inlined
+def _update(points: Points, state: State, unit: float, empty: Mask) -> tuple[float, bool]:
+    """Move each centroid to the mean of its rows, and mark the clusters that have none.
 
-    fastest, runner_up = 0, 0.0
-    for cluster in range(1, k):
-        if moves[cluster] > moves[fastest]:
-            fastest, runner_up = cluster, moves[fastest]
-        else:
-            runner_up = max(runner_up, moves[cluster])
-    for cluster in range(k):
-        state.drift[cluster] += moves[cluster] + (runner_up if cluster == fastest else moves[fastest])
-    aim_screen(screen, points, state.centroids)
-    return gain
-
-
-@kernel
-def advance(points: Points, state: State, screen: Screen, log: Log, done: int, stop: int, empty: Mask) -> int:
-    """Record the assign step just made, then update, assign and record on this thread alone.
-
-    Return how many iterations the log holds when the run converges, a cluster is empty, or `stop` is reached.
-    Unless the run converged, the last update has been made too.
+    Return the objective's fall, and whether any cluster was marked.
     """
     k, p = state.centroids.shape
-    while True:
-        for cluster in range(k):
-            for j in range(p):
-                log.centroids[done, cluster, j] = state.centroids[cluster, j]
+    gain, fastest, longest, runner_up, any_empty = 0.0, 0, 0.0, 0.0, False
+    for cluster in range(k):
+        touched = weighty = 0
         for stripe in range(len(state.gains)):
-            for cluster in range(k):
-                log.sizes[done, cluster] += state.counts[stripe * k + cluster, ROWS]
-            for tally in range(3):
-                log.tallies[done, tally] += state.tallies[stripe, tally]
-            log.gains[done, 0] += state.gains[stripe]
-        if log.tallies[done, MOVED] == 0:
-            return done + 1
-        log.gains[done, 1] = update(points, state, screen, empty)
-        done += 1
-        state.clock[0] = done
-        for cluster in range(k):
-            if empty[cluster]:
-                return done
-        if done == stop:
-            return done
-        assign(points, state, screen, np.int64(0), np.int64(1))
+            slot = np.uint64(stripe * k + cluster)
+            touched += state.counts[slot, TOUCHED]
+            weighty += state.counts[slot, WEIGHTY]
+            state.counts[slot, TOUCHED] = 0
+        empty[cluster] = weighty == 0
+        any_empty |= weighty == 0
+        if weighty == 0 or touched == 0:
+            continue
+        weight, squares = _total(state.sums, cluster, p), 0.0
+        for j in range(p):
+            mean = _total(state.sums, cluster, j) / weight
+            shift = (mean - state.centroids[cluster, j]) * points.multipliers[j]
+            squares += shift * shift
+            state.centroids[cluster, j] = mean
+        gain += weight * squares  # The sum of squares about any point exceeds that about the mean by this.
+        move = math.sqrt(squares) / unit
+        state.drift[cluster] += move
+        if move > longest:
+            fastest, longest, runner_up = cluster, move, longest
+        elif move > runner_up:
+            runner_up = move
+    for cluster in range(k):
+        state.drift[cluster] += runner_up if cluster == fastest else longest
+    return gain, any_empty
+
+
+@inlined
+def _total(sums: Floats, cluster: int, j: int) -> float:
+    coarse = fine = 0.0
+    for stripe in range(len(sums)):
+        coarse += sums[stripe, np.uint64(cluster), 0, np.uint64(j)]
+        fine += sums[stripe, np.uint64(cluster), 1, np.uint64(j)]
+    return coarse + fine

@@ -8,11 +8,12 @@ rows go to the rule itself.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stepmeans.core.arrays import Floats, Indices, Labels, Singles
 from stepmeans.core.lloyd.points import Points, as_floats, squared_distance
 from stepmeans.core.runtime import lanes, threads
-from stepmeans.core.runtime.jit import inlined, kernel
+from stepmeans.core.runtime.jit import inlined, lean_kernel
 from stepmeans.core.runtime.progress import QUIET, Progress
 
 TILE = 4 * lanes.SINGLES
@@ -24,19 +25,26 @@ EPSILON = 2.0**-24
 
 
 class Screen(NamedTuple):
-    """The centroids as the screening sees them: multiplied, in float32, in units that keep the rows within ±1."""
+    """One thread's space for screening. Rows and centroids are multiplied, in float32, in units of at most ±1."""
 
     centroids: Singles
-    """(k rounded up to whole passes, p)"""
+    """(k rounded up past whole passes, p)"""
     factors: Singles
     """(p,) from `Points.rough` to these units."""
     unit: float
+    tile: Singles
+    """TILE rows feature by feature, and then their squared lengths."""
+    picks: NDArray[np.uint32]
+    """Every centroid's number, and then as much room again for a shorter list."""
 
 
 def make_screen(points: Points, k: int) -> Screen:
+    p, padded = len(points.scale), k + 1 + -(k + 1) % _CENTROIDS
     unit = float((points.extent * points.multipliers).max()) or 1.0
-    centroids = np.full((k + -k % _CENTROIDS, len(points.scale)), np.inf, np.float32)
-    return Screen(centroids, (points.scale * points.multipliers / unit).astype(np.float32), unit)
+    factors = (points.scale * points.multipliers / unit).astype(np.float32)
+    tile = np.empty((p + lanes.DEPTH + 1) * TILE, np.float32)
+    tile = tile[-tile.ctypes.data % 64 // 4 :]  # A vector that straddles two cache lines loads at half speed.
+    return Screen(np.full((padded, p), np.inf, np.float32), factors, unit, tile, np.arange(2 * padded, dtype=np.uint32))
 
 
 @inlined
@@ -67,66 +75,58 @@ def exact_nearest(points: Points, row: int, centroids: Floats) -> tuple[int, boo
 
 
 @inlined
-def tile_size(p: int) -> int:
-    """The length of the float32 scratch space that `screen_tile` needs, with room to align it."""
-    return (p + lanes.DEPTH + 1) * TILE
-
-
-@inlined
-def load_tile(points: Points, factors: Singles, starts: Indices, first: int, tile: Singles) -> Singles:
-    """Lay TILE rows out feature by feature, in a Screen's units. Return their squared lengths."""
-    p = points.values.shape[1]
+def load_tile(rough: Singles, screen: Screen, starts: Indices, first: int) -> None:
+    """Lay out the TILE rows that begin at `starts[first:]` in `rough`, and after them their squared lengths."""
+    p, tile = len(screen.factors), screen.tile
     for j in range(0, p, lanes.DEPTH):
         for i in range(0, TILE, lanes.LINES):
-            lanes.transpose(points.rough, starts, first + i, j, tile, j * TILE + i, TILE)
+            lanes.transpose(rough, starts, first + i, j, tile, j * TILE + i, TILE)
     length = lanes.repeat(np.float32(0), TILE)
     for j in range(p):
-        values = lanes.load(tile, j * TILE, TILE) * lanes.repeat(factors[j], TILE)
+        values = lanes.load(tile, j * TILE, TILE) * lanes.repeat(screen.factors[j], TILE)
         length = lanes.multiply_add(values, values, length)
         lanes.store(tile, j * TILE, values)
-    return length
+    lanes.store(tile, p * TILE, length)
 
 
 @inlined
-def screen_tile(points: Points, screen: Screen, starts: Indices, first: int, tile: Singles) -> None:
-    """Screen the TILE rows that begin at `starts[first:]` in `points.rough`.
+def screen_tile(screen: Screen, first_pick: int, last_pick: int) -> None:
+    """Screen the loaded rows against this range of the picks.
 
     Afterwards tile[i] is row i's likely cluster, and tile[TILE + i] is a lower bound on how much farther
     every other centroid is.
     """
-    p = points.values.shape[1]
-    length = load_tile(points, screen.factors, starts, first, tile)
-    # Rounding a row x and a centroid shifts their distance d by under 4 ε |x| + (p / 2 + 3) ε d, and a gap has two
-    # distances. Both parts are allowed for with room to spare, and the constant covers underflow.
-    slack = lanes.sqrt(length) * lanes.repeat(np.float32(16 * EPSILON), TILE) + lanes.repeat(np.float32(1e-15), TILE)
-    lanes.store(tile, p * TILE, slack)
-
+    p, tile, centroids, picks = len(screen.factors), screen.tile, screen.centroids, screen.picks
     zero, shrink = lanes.repeat(np.float32(0), _ROWS), lanes.repeat(np.float32(1 - (p + 32) * EPSILON), _ROWS)
     for part in range(0, TILE, _ROWS):
         least = second = lanes.repeat(np.float32(1e30), _ROWS)
         nearest = zero
-        for cluster in range(0, len(screen.centroids), _CENTROIDS):
+        for pick in range(first_pick, last_pick, _CENTROIDS):
             a = b = c = d = zero
-            for j in range(p):
-                values = lanes.load(tile, j * TILE + part, _ROWS)
-                a, b = _add_square(values, screen, cluster, j, a), _add_square(values, screen, cluster + 1, j, b)
+            one, two = picks[np.uint64(pick)], picks[np.uint64(pick + 1)]
+            three, four = picks[np.uint64(pick + _CENTROIDS - 2)], picks[np.uint64(pick + _CENTROIDS - 1)]
+            for j in range(np.uint64(p)):
+                values = lanes.load(tile, np.int64(j) * TILE + part, _ROWS)
+                a, b = _add_square(values, centroids[one, j], a), _add_square(values, centroids[two, j], b)
                 if _CENTROIDS == 4:
                     lanes.keep_rolled()
-                    c = _add_square(values, screen, cluster + 2, j, c)
-                    d = _add_square(values, screen, cluster + 3, j, d)
-            nearest, least, second = _rank(a, cluster, nearest, least, second)
-            nearest, least, second = _rank(b, cluster + 1, nearest, least, second)
+                    c, d = _add_square(values, centroids[three, j], c), _add_square(values, centroids[four, j], d)
+            nearest, least, second = _rank(a, one, nearest, least, second)
+            nearest, least, second = _rank(b, two, nearest, least, second)
             if _CENTROIDS == 4:
-                nearest, least, second = _rank(c, cluster + 2, nearest, least, second)
-                nearest, least, second = _rank(d, cluster + 3, nearest, least, second)
-        gap = lanes.sqrt(second) * shrink - lanes.sqrt(least) - lanes.load(tile, p * TILE + part, _ROWS)
+                nearest, least, second = _rank(c, three, nearest, least, second)
+                nearest, least, second = _rank(d, four, nearest, least, second)
+        # Rounding a row x and a centroid shifts their distance d by under 4 ε |x| + (p / 2 + 3) ε d, and a gap has two
+        # distances. Both parts are allowed for with room to spare, and the constant covers underflow.
+        slack = lanes.sqrt(lanes.load(tile, p * TILE + part, _ROWS)) * lanes.repeat(np.float32(16 * EPSILON), _ROWS)
+        gap = lanes.sqrt(second) * shrink - lanes.sqrt(least) - (slack + lanes.repeat(np.float32(1e-15), _ROWS))
         lanes.store(tile, part, nearest)
         lanes.store(tile, TILE + part, gap)
 
 
 @inlined
-def _add_square(values: Singles, screen: Screen, cluster: int, j: int, total: Singles) -> Singles:
-    difference = values - lanes.repeat(screen.centroids[np.uint64(cluster), np.uint64(j)], _ROWS)
+def _add_square(values: Singles, centroid: float, total: Singles) -> Singles:
+    difference = values - lanes.repeat(centroid, _ROWS)
     return lanes.multiply_add(difference, difference, total)
 
 
@@ -155,7 +155,7 @@ def relabel(
 
     def label(start: int, stop: int) -> None:
         part = np.arange(start, stop) if rows is None else rows[start:stop]
-        _label(points, make_screen(points, len(centroids)), centroids, part, labels)
+        _label(points, make_screen(points, len(centroids)), centroids, part, np.empty(TILE, np.int64), labels)
 
     threads.each_range(label, len(labels if rows is None else rows), 12 + centroids.size // 64, progress)
 
@@ -168,25 +168,24 @@ def own_distances(points: Points, centroids: Floats, labels: Labels) -> Floats:
     return out
 
 
-@kernel
-def _label(points: Points, screen: Screen, centroids: Floats, rows: Indices, labels: Labels) -> None:
-    p = points.values.shape[1]
+@lean_kernel
+def _label(points: Points, screen: Screen, centroids: Floats, rows: Indices, starts: Indices, labels: Labels) -> None:
+    p, last = points.values.shape[1], len(rows) - 1
     aim_screen(screen, points, centroids)
-    scratch, starts = np.empty(tile_size(p), np.float32), np.empty(TILE, np.int64)
-    tile = scratch[lanes.to_cache_line(scratch) :]
     for first in range(0, len(rows), TILE):
         for i in range(TILE):
-            starts[i] = rows[np.uint64(min(first + i, len(rows) - 1))] * p
-            lanes.prefetch(points.rough, rows[np.uint64(min(first + TILE + i, len(rows) - 1))] * p + p // 2)
-        screen_tile(points, screen, starts, 0, tile)
-        for i in range(min(TILE, len(rows) - first)):
-            row, cluster = rows[np.uint64(first + i)], int(tile[i])
-            if not tile[TILE + i] > 0:
+            starts[i] = rows[np.uint64(lanes.lesser(first + i, last))] * p
+            lanes.prefetch(points.rough, rows[np.uint64(lanes.lesser(first + TILE + i, last))] * p + p // 2)
+        load_tile(points.rough, screen, starts, np.int64(0))
+        screen_tile(screen, np.int64(0), len(centroids))
+        for i in range(lanes.lesser(TILE, len(rows) - first)):
+            row, cluster = rows[np.uint64(first + i)], np.int64(screen.tile[i])
+            if not screen.tile[TILE + i] > 0:
                 cluster, _ = exact_nearest(points, row, centroids)
             labels[np.uint64(row)] = cluster
 
 
-@kernel
+@lean_kernel
 def _own(points: Points, centroids: Floats, labels: Labels, start: int, stop: int, out: Floats) -> None:
     for row in range(start, stop):
-        out[row] = squared_distance(points, row, centroids, labels[row])
+        out[np.uint64(row)] = squared_distance(points, row, centroids, np.int64(labels[np.uint64(row)]))

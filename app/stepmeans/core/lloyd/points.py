@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from stepmeans.core.arrays import Floats, Indices, Singles
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime import lanes, threads
-from stepmeans.core.runtime.jit import inlined, kernel
+from stepmeans.core.runtime.jit import inlined, lean_kernel
 from stepmeans.core.runtime.progress import QUIET, Progress
 
 ROUNDING = 1e-12
@@ -102,7 +102,7 @@ def prepare(
 
 @inlined
 def weight_of(points: Points, row: int) -> float:
-    return points.row_weights[row] if len(points.row_weights) else 1.0
+    return points.row_weights[np.uint64(row)] if len(points.row_weights) else 1.0
 
 
 @inlined
@@ -110,31 +110,27 @@ def squared_distance(points: Points, row: int, centroids: Floats, cluster: int) 
     """The distance that every label and every reported number rests on."""
     total = 0.0
     for j in range(points.values.shape[1]):
-        difference = (points.values[row, j] - centroids[cluster, j]) * points.multipliers[j]
+        difference = (points.values[np.uint64(row), j] - centroids[np.uint64(cluster), j]) * points.multipliers[j]
         total += difference * difference
     return total
 
 
-@kernel
 def _roughen(values: Floats, origin: Floats, scale: Floats, rough: Singles) -> Floats:
     """Return the extent. Narrow rows are walked 64 at a time as one flat run, so that the loop vectorizes."""
-    flat, p = values.reshape(-1), len(origin)
-    span = p * (64 if p < 64 else 1)
-    origins, shrinks, widest = np.empty(span), np.empty(span), np.empty(span)
-    for first in range(0, span, p):
-        for j in range(p):
-            origins[first + j], shrinks[first + j], widest[first + j] = origin[j], 1 / scale[j], 0.0
-    for start in range(0, len(flat), span):
-        run, target = flat[start : start + span], rough[start:]
-        for i in range(len(run)):
-            offset = run[i] - origins[i]
-            target[i] = offset * shrinks[i]
+    origins, shrinks, widest = spans = np.zeros((3, 64 if len(origin) < 64 else 1, len(origin)))
+    origins[:], shrinks[:] = origin, 1 / scale
+    _roughen_runs(values.reshape(-1), *spans.reshape(3, -1), rough)
+    return widest.max(axis=0)
+
+
+@lean_kernel
+def _roughen_runs(flat: Floats, origins: Floats, shrinks: Floats, widest: Floats, rough: Singles) -> None:
+    for start in range(0, len(flat), len(origins)):
+        for i in range(lanes.lesser(len(origins), len(flat) - start)):
+            offset = flat[np.uint64(start + i)] - origins[i]
+            rough[np.uint64(start + i)] = offset * shrinks[i]
             size = abs(offset) if offset == offset else np.inf
             widest[i] = size if size > widest[i] else widest[i]
-    for first in range(p, span, p):
-        for j in range(p):
-            widest[j] = max(widest[j], widest[first + j])
-    return widest[:p]
 
 
 def weighty_rows(points: Points) -> int:

@@ -12,23 +12,37 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
+from stepmeans.core.runtime.compiler import KernelCompiler, PieceCompiler
 
-def kernel(function: Callable[..., Any]) -> Any:
+_PLAIN: dict[str, Any] = {"_nrt": False, "no_rewrites": True}
+
+
+def kernel(function: Callable[..., Any], allocates: bool = True) -> Any:
     """Compile on first use, release the GIL, and keep the machine code for the next start.
 
     Pass C-ordered, writable arrays: any other kind is compiled all over again.
     """
-    options: dict[str, Any] = {"no_cfunc_wrapper": True}
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    options: dict[str, Any] = {"_nrt": True} if allocates else _PLAIN | {"pipeline_class": KernelCompiler}
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # No writable folder: compile on every start.
         dispatcher._cache = _KernelCache(function)
     return dispatcher
 
 
-def inlined(function: Callable[..., Any]) -> Any:
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that creates no array, and so compiles far sooner. Every kernel of a first fit is one."""
+    return kernel(function, allocates=False)
+
+
+def inlined(function: Callable[..., Any], everywhere: bool = True) -> Any:
     """A piece of a kernel that only other kernels call."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(error_model="numpy", forceinline=True, **options)(function)
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": PieceCompiler}
+    return numba.njit(error_model="numpy", forceinline=everywhere, **_PLAIN, **options)(function)
+
+
+def called(function: Callable[..., Any]) -> Any:
+    """A piece too large to be compiled once for each place that calls it."""
+    return inlined(function, everywhere=False)
 
 
 def has_compiled() -> bool:

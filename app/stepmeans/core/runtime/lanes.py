@@ -145,6 +145,30 @@ def total(_: Any, a: Any) -> Any:
     return a.dtype(a), emit
 
 
+def _extreme(name: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, vector = signature.args[0], values[0].type
+        full_name = f"llvm.vector.reduce.{name}.v{lanes.width}f{lanes.dtype.bitwidth}"
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector.element, [vector]), full_name)
+        return builder.call(function, values, fastmath=("nnan",))
+
+    return intrinsic(lambda _, a: (a.dtype(a), emit))
+
+
+smallest, largest = _extreme("fmin"), _extreme("fmax")
+"""Of the lanes, none of which may be NaN."""
+
+
+@intrinsic
+def lesser(_: Any, a: Any, b: Any) -> Any:
+    """`min` of two integers. numba compiles a whole function for each use of its own."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.icmp_signed("<", *values), *values)
+
+    return types.intp(types.intp, types.intp), emit
+
+
 @intrinsic
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -197,15 +221,9 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def to_cache_line(_: Any, array: Any) -> Any:
-    """The offset of the first element on a 64-byte line. A vector that straddles two lines loads at half speed."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        number = context.get_value_type(types.intp)
-        address = builder.ptrtoint(_address(context, builder, array, values[0], number(0)), number)
-        return builder.udiv(builder.and_(builder.neg(address), number(63)), number(array.dtype.bitwidth // 8))
-
-    return types.intp(array), emit
+def bits_of(_: Any, value: Any) -> Any:
+    """A float64's bits, as an integer."""
+    return types.uint64(types.float64), lambda _, builder, __, values: builder.bitcast(values[0], ir.IntType(64))
 
 
 @intrinsic
