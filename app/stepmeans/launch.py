@@ -14,7 +14,7 @@ _COMMANDS = ("fit", "choose-k", "apply", "compress")
 def main() -> None:
     # The cores belong to our own threads. OpenBLAS's would spin beside them, and make sums depend on their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing and compiling make millions of objects that stay, and the usual threshold would sweep them over and over.
+    # Importing and compiling make millions of objects that stay, which would otherwise be swept over and over.
     gc.set_threshold(100_000)
     # Started on Windows without a console, Python has no streams, and libraries assume that it has.
     sys.stdout = sys.stdout or io.StringIO()

@@ -18,7 +18,7 @@ from stepmeans.data.words import listed, percent
 EXACT_SILHOUETTE_ROWS = 50_000
 SILHOUETTE_SAMPLE = 20_000
 STABILITY_ROWS = 10_000
-MOST_REFITTED = 2_000
+MOST_REFITTED = 5_000
 """Clusters. Beyond this, the refits for stability would take many minutes."""
 STABLE, DOUBTFUL = 0.75, 0.6
 NO_STRUCTURE = 0.25

@@ -46,7 +46,7 @@ def _find(points: Points, order: Indices, table: Indices, found: Indices) -> int
         while table[slot] >= 0:
             if not squared_distance(points, row, points.values, table[slot]) > 0:
                 break
-            slot = slot + 1 if slot + 1 < len(table) else 0
+            slot = slot + 1 if slot + 1 < len(table) else np.int64(0)
         if table[slot] < 0:
             table[slot] = found[count] = row
             count += 1

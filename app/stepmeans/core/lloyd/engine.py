@@ -242,7 +242,7 @@ def _assign(points: Points, state: State, desk: Desk, stripe: int) -> None:
                 rows[moving], targets[moving] = row, cluster
                 moving += np.uint64(cluster != state.labels[row])
         gain += _move(points, state, stripe, rows, targets, np.int64(moving))
-        moved += np.int64(moving)
+        moved += np.int64(moving)  # type: ignore[assignment]
         looked_at += count
     state.tallies[stripe, MOVED], state.tallies[stripe, TIES] = moved, ties
     state.tallies[stripe, LOOKED_AT], state.gains[stripe] = looked_at, gain

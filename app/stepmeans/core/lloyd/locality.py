@@ -59,7 +59,7 @@ def _split(rough: Singles, factors: Singles, order: Indices, stops: Indices) -> 
 
 
 def make_sieve(points: Points, k: int) -> Singles:
-    """Space for `sift`: the centroids feature by feature, then a line of their distances, each padded to whole tiles."""
+    """Space for `sift`: the centroids feature by feature, then their distances, padded to whole tiles."""
     return np.full((points.values.shape[1] + 1, k + -k % TILE if k >= MANY else 0), np.inf, np.float32)
 
 

@@ -23,7 +23,8 @@ def kernel(function: Callable[..., Any], allocates: bool = True) -> Any:
     Pass C-ordered, writable arrays: any other kind is compiled all over again.
     """
     options: dict[str, Any] = {"_nrt": True} if allocates else _PLAIN | {"pipeline_class": KernelCompiler}
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options["no_cfunc_wrapper"] = True
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # No writable folder: compile on every start.
         dispatcher._cache = _KernelCache(function)
     return dispatcher
