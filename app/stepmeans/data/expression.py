@@ -27,6 +27,8 @@ class Reference:
     kind: Kind = "number"
     holds_dates: bool = False
     """Whether the numbers are dates such as 20240131."""
+    is_computed: bool = False
+    """Whether an earlier formula made it. Its numbers were then never written, and may have rounding errors."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ Expression: TypeAlias = Constant | Reference | Call
 
 NUDGE = 2.0**-50
 """As Excel does, comparisons, ROUND and INT overlook so small a relative error, so that 0.1 + 0.2 = 0.3."""
+
+
+def is_computed(expression: Expression) -> bool:
+    return isinstance(expression, Call) or (isinstance(expression, Reference) and expression.is_computed)
 
 
 def references(expression: Expression) -> list[Reference]:

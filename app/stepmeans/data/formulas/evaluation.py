@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from stepmeans.core.arrays import Floats
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data import arrow, dates
-from stepmeans.data.expression import NUDGE, Call, Constant, Expression, Reference
+from stepmeans.data.expression import NUDGE, Call, Constant, Expression, Reference, is_computed
 from stepmeans.data.formulas.functions import COMPARISONS
 from stepmeans.data.table import Table
 
@@ -61,7 +61,7 @@ def evaluate(expression: Expression, read: Callable[[Reference], Values]) -> Val
         arguments = [pa.repeat(a[0], rows) if isinstance(a, pa.Array) and len(a) < rows else a for a in arguments]
         return _compared_texts(function, *arguments) if function in COMPARISONS else _ON_TEXT[function](*arguments)
     if function in COMPARISONS:
-        return _compared(function, arguments[0], arguments[1], any(isinstance(a, Call) for a in expression.arguments))
+        return _compared(function, arguments[0], arguments[1], any(map(is_computed, expression.arguments)))
     result = _ON_NUMBERS[function](*arguments)
     if function in _CAN_OVERFLOW:
         result[np.isinf(result)] = np.nan
@@ -73,16 +73,16 @@ _ORDERS = dict(
 )
 
 
-def _compared(function: str, left: Floats, right: Floats, is_computed: bool) -> Floats:
+def _compared(function: str, left: Floats, right: Floats, is_nudged: bool) -> Floats:
     difference = left - right
-    if is_computed:
+    if is_nudged:
         difference[np.abs(difference) <= NUDGE * np.abs(left)] = 0.0
     return np.where(np.isnan(difference), np.nan, _ORDERS[function](difference, 0.0))
 
 
 def _compared_texts(function: str, left: pa.Array, right: pa.Array) -> Floats:
     left, right = pc.utf8_lower(left), pc.utf8_lower(right)
-    return _compared(function, _floats(pc.greater(left, right)), _floats(pc.less(left, right)), is_computed=False)
+    return _compared(function, _floats(pc.greater(left, right)), _floats(pc.less(left, right)), is_nudged=False)
 
 
 def _decided_by(decisive: float, *truths: Floats) -> Floats:
@@ -97,10 +97,16 @@ def _floor(values: Floats) -> Floats:
 
 
 def _round(values: Floats, digits: Floats) -> Floats:
-    digits = np.trunc(digits)
+    digits = np.trunc(np.clip(digits, -100, 100))
     up, down = 10.0 ** np.maximum(digits, 0), 10.0 ** np.maximum(-digits, 0)
     scaled = np.abs(values) * up / down
     return np.where(scaled >= 1e14, values, np.sign(values) * _floor(scaled + 0.5) * down / up) + 0.0
+
+
+def _remainder(values: Floats, divisors: Floats) -> Floats:
+    """A rounding error is no remainder: it could have the wrong sign."""
+    rest = values - divisors * _floor(values / divisors)
+    return np.where(np.abs(rest) <= NUDGE * np.abs(values), 0.0, rest)
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
@@ -115,8 +121,10 @@ def _date_part(days: Floats, unit: str, within: str, first: int) -> Floats:
 
 
 def _number_as_text(values: Floats) -> pa.Array:
+    """A number that needs an exponent is a gap, since every program writes one in its own way."""
     distinct, places = np.unique(values + 0.0, return_inverse=True)
-    texts = _texts_where(~np.isnan(distinct), arrow.strings([f"{value:.15g}" for value in distinct.tolist()]))
+    is_plain = (distinct == 0) | ((np.abs(distinct) >= 1e-4) & (np.abs(distinct) < 1e15))
+    texts = _texts_where(is_plain, arrow.strings([f"{value:.15g}" for value in distinct.tolist()]))
     return texts.take(arrow.from_numpy(places))
 
 
@@ -143,13 +151,14 @@ _ON_NUMBERS: dict[str, Callable[..., Values]] = {
     "SQRT": np.sqrt,
     "INT": _floor,
     "ROUND": _round,
-    "MOD": lambda values, divisors: values - divisors * _floor(values / divisors),
+    "MOD": _remainder,
     "YEAR": lambda days: _date_part(days, "Y", "", 1970),
     "MONTH": lambda days: _date_part(days, "M", "Y", 1),
     "DAY": lambda days: _date_part(days, "D", "M", 1),
     "truth as number": lambda truths: truths,
     "number as text": _number_as_text,
     "number as date": dates.days_from_numbers,
+    "whole day": lambda days: (dates.as_dates(days) - dates.DAY_ZERO) / np.timedelta64(1, "D"),
 }
 
 
@@ -203,4 +212,5 @@ _ON_TEXT: dict[str, Callable[..., Values]] = {
     "MID": lambda texts, start, length: _part(texts, np.maximum(start, 0), length),
     "LEN": lambda texts: _floats(pc.utf8_length(texts)),
     "VALUE": _value,
+    "trimmed": lambda texts: _part(pc.utf8_trim_whitespace(texts), np.ones(1), np.full(1, np.inf)),
 }

@@ -53,6 +53,8 @@ SIGNATURES = {
     "truth as number": Signature(("truth",)),
     "number as text": Signature(("number",), "text"),
     "number as date": Signature(("number",), "date"),
+    "trimmed": Signature(("text",), "text"),
+    "whole day": Signature(("date",), "date"),
 }
 """What a back end must know, DATE apart. A date can stand wherever a number is needed."""
 
@@ -99,7 +101,7 @@ def converted(expression: Expression, kind: Kind) -> Expression:
             return call("<>", expression, Constant(0.0))
         case "text", "truth", Reference():
             return call("=", expression, Constant("TRUE", "text"))
-        case "number", "text", Reference(name):
+        case "number", "text", Reference(name, is_computed=False):
             return Reference(name, "text")
         case "number", "text", _:
             return Call("number as text", (expression,), "text")

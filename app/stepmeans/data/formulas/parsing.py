@@ -123,4 +123,4 @@ def _leaf(token: Any, table: Table) -> Expression:
     column = table.column(token.value if token.type == "NAME" else token[1:-1].replace("]]", "]"))
     if column.kind in ("text", "date"):
         return Reference(column.name, column.kind)
-    return Reference(column.name, "number", column.set_aside == ColumnReason.DATE)
+    return Reference(column.name, "number", column.set_aside == ColumnReason.DATE, column.origin is not None)

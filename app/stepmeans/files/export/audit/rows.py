@@ -1,133 +1,191 @@
-"""The sheet of an audit workbook on which formulas lead from each row's values to its cluster.
-
-Every formula is stored with its result, for viewers that do not calculate. They are worked out here, apart from the
-fit's own labels, so the check says something even then.
-"""
+"""The working on the Rows sheet, from each row's values to its cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
-from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.fit.labeling import Labeling
+from stepmeans.analysis.fit.rule import Rule
 from stepmeans.analysis.fit.space import FittedFeature
-from stepmeans.core.arrays import Floats, Mask
-from stepmeans.data.table import Table
-from stepmeans.files.export.audit.sample import AuditSample
-from stepmeans.files.export.plain_rule import source_columns, weight_gaps
+from stepmeans.core.arrays import Floats, Indices, Mask
+from stepmeans.core.errors import TooLarge
+from stepmeans.core.lloyd.candidates import Candidates
+from stepmeans.core.lloyd.points import ROUNDING
+from stepmeans.core.runtime.progress import Progress
+from stepmeans.data.arrow import take
+from stepmeans.data.expression import Reference
+from stepmeans.data.status import RowCode
+from stepmeans.files.export.audit import columns as groups
+from stepmeans.files.export.audit.columns import Cell, RowSheet, SheetColumn
+from stepmeans.files.export.step_trees import step_trees, step_without_tree
 
 TOP = 3
 """The first row of data on every sheet but the first, counted from 1."""
-
 PARAMETERS = ("Level", "Fill", "Floor", "Cap", "Log", "Center", "Spread", "Multiplier", "Multiplier squared")
 """Down the Centroids sheet, above the centroids themselves."""
-
 LEFT_OUT = "left out"
+_MOST_CATEGORIES = 500
 
 
-@dataclass(frozen=True, eq=False)
-class SheetColumn:
-    group: str
-    title: str
-    values: Sequence[Any]
-    formula: str | None = None
-    """With # for the row's number."""
-    number_format: str = "General"
+class KeySheet(NamedTuple):
+    """A sheet on which levels are looked up. Its last column has the result."""
+
+    name: str
+    header: Sequence[str]
+    lines: Sequence[Sequence[Any]]
 
 
 def parameter(name: str, coordinate: int) -> str:
     return f"Centroids!${letter(coordinate + 1)}${TOP + PARAMETERS.index(name)}"
 
 
-def row_columns(fit: Fit, features: list[FittedFeature], centroids: Floats, sample: AuditSample) -> list[SheetColumn]:
-    columns = [SheetColumn("Row", "Number", (sample.rows + 1).tolist())]
-    if sample.keys is not None:
-        columns.append(SheetColumn("Row", fit.recipe.key or "", sample.keys))
+def coordinate_names(feature: FittedFeature) -> list[str]:
+    return [f"{feature.name}: {way}" for way in ("east", "north")] if feature.location else feature.coordinate_names
 
-    def add(column: SheetColumn) -> str:
-        columns.append(column)
-        return f"${letter(len(columns) - 1)}#"
 
-    numbers = {name: add(SheetColumn("Values as read", name, values)) for name, values in sample.numbers.items()}
-    texts = {name: add(SheetColumn("Values as read", name, values)) for name, values in sample.texts.items()}
-    starts = np.cumsum([0, *(len(feature.centers) for feature in features)]).tolist()
-    usable, tests, own, reads = np.ones(len(sample.rows), np.bool_), [], [], []
-    for feature, start in zip(features, starts, strict=False):
-        reads.append(read := feature.read(fit.table)[sample.rows])
-        if feature.levels is None:
-            values, formula = (
-                feature.transform(np.asarray(read, np.float64)),
-                _transform(fit.table, feature, start, numbers),
-            )
-            own.append(add(SheetColumn("After transforms", feature.coordinate_labels[0], values.tolist(), formula)))
-            usable &= ~np.isnan(values)
-        else:
-            own.append(texts[feature.name])
-            tests += [f'({own[-1]}<>"")'] * ("" not in feature.levels)
-            usable &= read != -1
-    if weight := weight_gaps(fit):
-        tests.append(_present(fit.table, weight, numbers))
-        usable &= ~np.isnan(weight.read(fit.table)[sample.rows])
-    # One count covers the transformed values however many they are: a formula's length is limited.
-    counted = [cell for cell, feature in zip(own, features, strict=True) if feature.levels is None]
-    tests += [f"(COUNT({counted[0]}:{counted[-1]})={len(counted)})"] if counted else []
-    ok = add(SheetColumn("Complete", "1 if so", usable.astype(int).tolist(), "*".join(["1", *tests])))
+class Working:
+    def __init__(self, rule: Rule, labeling: Labeling, rows: Indices, key: str | None, progress: Progress) -> None:
+        """`key` is the column that names a row."""
+        table, has_trees = labeling.table, not step_without_tree(rule, labeling.table)
+        self._rule, self._sheet = rule, RowSheet(table, table.for_export if has_trees else table, rows, progress)
+        self._tests: list[str] = []
+        self._usable: Mask = np.ones(len(rows), np.bool_)
+        self.key_sheet: KeySheet | None = None
+        self.levels: dict[str, list[str | float]] = {}
+        """By category, the levels as its cells hold them."""
+        sheet = self._sheet
+        sheet.add(groups.ROW, "Number", (rows + 1).tolist())
+        if key:
+            sheet.add(groups.ROW, key, take(table.column(key).cells, rows).to_pylist())
+        if not has_trees:
+            kept = table.status.has([RowCode.IN_USE])[rows]
+            self._require(f"({sheet.add(groups.READ, 'Kept by the data steps', kept.astype(int).tolist())}=1)", kept)
+        for name, tree in step_trees(rule, table) if has_trees else ():
+            cell = sheet.worked_out(groups.FORMULAS, name or "Kept by the filter", tree)
+            if name is None:
+                self._require(f"({cell.address}=1)", cell.values == 1)
+            else:
+                sheet.computed[name] = cell
+        clusters, formula = self._looked_up() if rule.lookup else self._nearest()
 
-    def if_usable(group: str, title: str, values: np.ndarray, formula: str, style: str, otherwise: str = "") -> str:
-        results = [value if known else otherwise for value, known in zip(values.tolist(), usable, strict=True)]
-        return add(SheetColumn(group, title, results, f'IF({ok}=1,{formula},"{otherwise}")', style))
+        cluster = self._if_usable(groups.RESULT, "Cluster", clusters, formula, "0", LEFT_OUT)
+        labels = np.full(table.row_count, -1, np.int32)
+        labels[labeling.rows] = labeling.labels
+        ours = [label + 1 if label >= 0 else LEFT_OUT for label in labels[rows].tolist()]
+        verdicts = ["OK" if a == b else "DIFFERS" for a, b in zip(cluster.values, ours, strict=True)]
+        check = f'IF({cluster.address}={sheet.add(groups.RESULT, "Stepmeans", ours)},"OK","DIFFERS")'
+        sheet.add(groups.RESULT, "Check", verdicts, check)
+        self.columns: list[SheetColumn] = sheet.finished()
 
-    z, z_cells = np.empty((len(sample.rows), starts[-1])), []
-    for feature, start, cell, read in zip(features, starts, own, reads, strict=False):
-        feature.standardize(read, z[:, start : start + len(feature.centers)])
-        for place, name in enumerate(feature.coordinate_names, start):
-            value = cell if feature.levels is None else f"IF(EXACT({cell},{parameter('Level', place)}),1,0)"
-            formula = f"({value}-{parameter('Center', place)})/{parameter('Spread', place)}" if feature.spread else "0"
-            z_cells.append(if_usable("Standardized (z)", name, z[:, place], formula, "0.0000"))
+    def _require(self, test: str, holds: Mask) -> None:
+        self._tests.append(test)
+        self._usable &= holds
 
-    z[~usable] = 0  # Such a row shows no distance, and its other values may be too large to square.
-    multipliers, last = np.repeat([f.multiplier for f in features], np.diff(starts)), letter(starts[-1])
-    distances, cells = np.stack([np.square((z - c) * multipliers).sum(axis=1) for c in centroids], axis=1), []
-    for cluster in range(fit.k):
-        line, weights = TOP + len(PARAMETERS) + cluster, TOP + PARAMETERS.index("Multiplier")
-        offsets = f"{z_cells[0]}:{z_cells[-1]}-Centroids!$B${line}:${last}${line}"
-        formula = f"SUMPRODUCT((({offsets})*Centroids!$B${weights}:${last}${weights})^2)"
-        cells.append(
-            if_usable("Squared distance to cluster", str(cluster + 1), distances[:, cluster], formula, "0.0000")
+    def _complete(self) -> None:
+        """Add the column that says whether a row meets all that is required."""
+        formula = "*".join(["1", *self._tests])
+        self._ok = self._sheet.add(groups.COMPLETE, "1 if so", self._usable.astype(int).tolist(), formula)
+
+    def _if_usable(self, group: str, title: str, values: Floats, formula: str, style: str, otherwise: str = "") -> Cell:
+        results = [value if known else otherwise for value, known in zip(values.tolist(), self._usable, strict=True)]
+        formula = f'IF({self._ok}=1,{formula},"{otherwise}")'
+        return Cell(self._sheet.add(group, title, results, formula, style), results)
+
+    def _found(self, name: str, header: Sequence[str], keys: Sequence[Sequence[str]], results: Sequence[int]) -> Cell:
+        """Return the result for each row's levels, or 0. MATCH would ignore letter case, and read * as any text."""
+        cells, levels = zip(*map(self._sheet.level, header[:-1], keys), strict=True)
+        self.key_sheet = KeySheet(name, header, list(zip(*levels, results, strict=True)))
+        known = {line[:-1]: line[-1] for line in self.key_sheet.lines}
+        found = np.array([known.get(own, 0) for own in zip(*(cell.values for cell in cells), strict=True)])
+        *spans, last = (
+            f"{name}!${letter(at)}${TOP}:${letter(at)}${TOP + len(results) - 1}" for at in range(len(header))
         )
+        same = "*".join(f"EXACT({span},{cell.address})" for span, cell in zip(spans, cells, strict=True))
+        formula = f"SUMPRODUCT(MAX({same}*{last}))"
+        address = self._sheet.add(groups.TRANSFORMED, f"{header[-1]} found, or 0", found.tolist(), formula)
+        self._require(f"({address}>0)", found > 0)
+        return Cell(address, found)
 
-    span, least = f"{cells[0]}:{cells[-1]}", distances.min(axis=1)
-    nearest = if_usable("Result", "Least", least, f"MIN({span})", "0.0000")
-    tied: Mask = distances <= least[:, None] * (1 + fit.points.tie_tolerance)
-    # The greatest of the tied columns' places from the right, which needs no array formula.
-    from_right = f"SUMPRODUCT(MAX(({span}<={nearest}*(1+TieTolerance))*(COLUMN({nearest})-COLUMN({span}))))"
-    cluster_cell = if_usable("Result", "Cluster", tied.argmax(axis=1) + 1, f"{fit.k + 1}-{from_right}", "0", LEFT_OUT)
-    ours = [label + 1 if label >= 0 else LEFT_OUT for label in sample.labels.tolist()]
-    verdicts = ["OK" if a == b else "DIFFERS" for a, b in zip(columns[-1].values, ours, strict=True)]
-    our_cell = add(SheetColumn("Result", "Stepmeans", ours))
-    add(SheetColumn("Result", "Check", verdicts, f'IF({cluster_cell}={our_cell},"OK","DIFFERS")'))
-    return columns
+    def _looked_up(self) -> tuple[Floats, str]:
+        assert (lookup := self._rule.lookup)
+        found = self._found("Lookup", (lookup.key, "Cluster"), [lookup.values], [c + 1 for c in lookup.clusters])
+        self._complete()
+        return found.values, found.address
 
+    def _nearest(self) -> tuple[Floats, str]:
+        rule, segments, coordinates = self._rule, self._rule.segments, self._coordinates()
+        if rule.weight_gaps:
+            weight = self._sheet.read(Reference(rule.weight_gaps))
+            self._require(f"ISNUMBER({weight.address})", ~np.isnan(weight.values))
+        if segments:
+            keys, numbers = list(zip(*segments.values, strict=True)), range(1, len(segments.values) + 1)
+            segment = self._found("Segments", (*segments.columns, "Segment"), keys, numbers)
+        self._complete()
+        z_cells = [self._if_usable(groups.Z, *coordinate, "0.0000").address for coordinate in coordinates]
+        # A row that is left out shows no distance, and its other values may be too large to square.
+        z = np.where(self._usable[:, None], np.stack([values for _, values, _ in coordinates], axis=1), 0.0)
 
-def _present(table: Table, feature: FittedFeature, numbers: dict[str, str]) -> str:
-    cells = [numbers[name] for name in source_columns(table, feature.name)]
-    return f"AND(ISNUMBER({cells[0]}),N({cells[1]})<>0)" if len(cells) > 1 else f"(COUNT({cells[0]})=1)"
+        multipliers, last = rule.space.multipliers, letter(len(coordinates))
+        order, cells, distances = Candidates(rule.precedence).clusters(rule.k), [], []
+        for cluster in order.tolist():
+            line, weights = TOP + len(PARAMETERS) + cluster, TOP + PARAMETERS.index("Multiplier")
+            offsets = f"{z_cells[0]}:{z_cells[-1]}-Centroids!$B${line}:${last}${line}"
+            formula = f"SUMPRODUCT((({offsets})*Centroids!$B${weights}:${last}${weights})^2)"
+            own = np.square((z - rule.centroids[cluster, multipliers > 0]) * multipliers[multipliers > 0]).sum(axis=1)
+            if segments:
+                formula = f'IF({segment.address}={segments.of_clusters[cluster] + 1},{formula},"")'
+                own[segment.values != segments.of_clusters[cluster] + 1] = np.inf
+            cells.append(self._if_usable(groups.DISTANCES, str(cluster + 1), own, formula, "0.0000").address)
+            distances.append(own)
 
+        span, least = f"{cells[0]}:{cells[-1]}", np.min(distances, axis=0)
+        nearest = self._if_usable(groups.RESULT, "Least", least, f"MIN({span})", "0.0000").address
+        # The first of the tied columns is the farthest from the right, which needs no array formula to find.
+        tied = f"ISNUMBER({span})*({span}<={nearest}*(1+TieTolerance))"
+        from_right = f"SUMPRODUCT(MAX({tied}*(COLUMN({nearest})-COLUMN({span}))))"
+        first = np.argmax(np.array(distances) <= least * (1 + ROUNDING), axis=0)
+        return order[first] + 1, f"VALUE(INDEX({span.replace('#', f'${TOP - 1}')},{rule.k + 1}-{from_right}))"
 
-def _transform(table: Table, feature: FittedFeature, coordinate: int, numbers: dict[str, str]) -> str:
-    """Empty text for a gap."""
-    present, value = (
-        _present(table, feature, numbers),
-        "/".join(numbers[name] for name in source_columns(table, feature.name)),
-    )
-    if feature.fill is not None:
-        value = f"IF({present},{value},{parameter('Fill', coordinate)})"
-    if feature.floor is not None:
-        value = f"MAX({value},{parameter('Floor', coordinate)})"
-    if feature.cap is not None:
-        value = f"MIN({value},{parameter('Cap', coordinate)})"
-    if feature.log:
-        value = f'IF({value}>0,LN({value}),"")'
-    return value if feature.fill is not None else f'IF({present},{value},"")'
+    def _coordinates(self) -> list[tuple[str, Floats, str]]:
+        """Return the name, values and formula of each z."""
+        features = [feature for feature in self._rule.space.features if feature.multiplier]
+        if sum(feature.levels is not None for feature in features) > _MOST_CATEGORIES:
+            raise TooLarge(groups.TOO_WIDE)
+        coordinates: list[tuple[str, Floats, str]] = []
+        numbers = []
+        for feature in features:
+            names, start = coordinate_names(feature), len(coordinates)
+            if feature.levels is None:
+                titles, own = names if feature.location else feature.coordinate_labels, []
+                for title, tree in zip(titles, feature.expressions, strict=True):
+                    own.append(
+                        self._sheet.worked_out(groups.TRANSFORMED, title, tree, partial(parameter, coordinate=start))
+                    )
+                    self._usable &= ~np.isnan(own[-1].values)
+                numbers += own
+            else:
+                own = self._indicators(feature, start)
+            for place, (name, (cell, values), center) in enumerate(
+                zip(names, own, feature.centers, strict=True), start
+            ):
+                formula = f"({cell}-{parameter('Center', place)})/{parameter('Spread', place)}"
+                with np.errstate(over="ignore"):
+                    coordinates.append(
+                        (name, (values - center) / (feature.spread or np.inf), formula if feature.spread else "0")
+                    )
+        if numbers:  # One count covers them however many they are: a formula's length is limited.
+            self._tests.append(f"(COUNT({numbers[0].address}:{numbers[-1].address})={len(numbers)})")
+        return coordinates
+
+    def _indicators(self, feature: FittedFeature, start: int) -> list[Cell]:
+        (address, values), levels = self._sheet.level(feature.name, feature.levels or ())
+        self.levels[feature.name], own = levels, np.array(values, object)
+        if "" not in levels:
+            self._require(f'({address}<>"")', own != "")
+        return [
+            Cell(f"IF(EXACT({address},{parameter('Level', place)}),1,0)", (own == level).astype(np.float64))
+            for place, level in enumerate(levels, start)
+        ]

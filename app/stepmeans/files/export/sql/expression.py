@@ -1,97 +1,99 @@
-"""The fitted rule as one SQL expression that gives a row's cluster number, or NULL where the row has none."""
+"""A Rule as one SQL expression that gives a row's cluster number, or NULL where the row has none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+
+import pyarrow.compute as pc
 
 from stepmeans.analysis.fit.fit import Fit
+from stepmeans.analysis.fit.lookup import Lookup
+from stepmeans.analysis.fit.rule import Rule, rule_of
+from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import QUIET, Progress
-from stepmeans.files.export.plain_rule import source_columns, weight_gaps
-from stepmeans.files.export.sql.literals import Dialect, double, identifier, is_bare, text
-from stepmeans.files.export.sql.terms import Term, feature_term, gap
+from stepmeans.data.steps.join import Join
+from stepmeans.data.table import Table
+from stepmeans.files.export.sql.columns import Columns
+from stepmeans.files.export.sql.dialects import DIALECTS
+from stepmeans.files.export.sql.distances import nearest_cluster
+from stepmeans.files.export.sql.formulas import translated
+from stepmeans.files.export.sql.literals import is_bare, text
+from stepmeans.files.export.sql.writer import MOST_CHARACTERS, NULL, NeedsNames, Sql, Writer
+from stepmeans.files.export.step_trees import step_trees, step_without_tree
 from stepmeans.version import RELEASE
 
-_LONGEST_CHAIN = 100_000
-"""Characters. A chain names each distance up to k times, so beyond this the centroids become a table."""
+
+def sql_expression(fit: Fit, dialect: str = "standard", progress: Progress = QUIET) -> str:
+    return rule_sql(rule_of(fit), fit.labeling().table, dialect, progress)
 
 
-def sql_expression(fit: Fit, dialect: Dialect = "standard", progress: Progress = QUIET) -> str:
+def rule_sql(rule: Rule, table: Table, dialect: str = "standard", progress: Progress = QUIET) -> str:
+    """`table` has the fitted rows after the Rule's steps. It gives the formulas' trees, and how codes were written."""
     progress.report("Writing the SQL")
-    space, table = fit.space, fit.table
-    terms = [
-        feature_term(feature, fit.run.centroids[:, block], table, dialect)
-        for feature, block in zip(space.features, space.blocks, strict=True)
-        if feature.multiplier
+    if step := step_without_tree(rule, table):
+        raise Refusal(
+            f"The data step “{step.title}” cannot be written as SQL. Remove it, or label the rows with apply."
+        )
+    sql = written(lambda columns: _cluster(rule, columns), table, dialect, progress)
+    return f"{_heading(rule, table, dialect)}\n{sql}\n"
+
+
+def written(result: Callable[[Columns], Sql], table: Table, dialect: str, progress: Progress = QUIET) -> str:
+    """Return plain SQL where that is short, or not much longer. Otherwise its intermediate values get names."""
+
+    def within(room: int | None) -> str:
+        writer = Writer(dialect, table.names, progress, room)
+        value = result(columns := Columns(writer, table))
+        misread = _misread_names(columns) if dialect == "standard" else []
+        return writer.finished(writer.case([*((test, NULL) for test in misread), (None, value)], "\n"))
+
+    with_names = within(None)
+    try:
+        return within(min(max(DIALECTS[dialect].longest_plain, 3 * len(with_names) // 2), MOST_CHARACTERS))
+    except NeedsNames:
+        return with_names
+
+
+def _cluster(rule: Rule, columns: Columns) -> Sql:
+    writer, removed = columns.writer, []
+    for name, tree in step_trees(rule, columns.table):
+        value = writer.named(translated(writer, tree, columns.read))
+        if name is None:
+            removed.append(writer.filled("COALESCE({}, 0) = 0", value))
+        else:
+            columns.computed[name] = value
+    return _looked_up(rule.lookup, columns, removed) if rule.lookup else nearest_cluster(rule, columns, removed)
+
+
+def _looked_up(lookup: Lookup, columns: Columns, removed: list[Sql]) -> Sql:
+    keys: dict[int, list[str]] = {cluster: [] for cluster in sorted(set(lookup.clusters))}
+    for key, cluster in zip(lookup.values, lookup.clusters, strict=True):
+        keys[cluster].append(key)
+    tests = columns.tests(lookup.key, list(keys.values()))
+    branches = [(test, Sql(str(cluster + 1))) for test, cluster in zip(tests, keys, strict=True)]
+    return columns.writer.case([*((test, NULL) for test in removed), *branches], "\n  ")
+
+
+def _misread_names(columns: Columns) -> list[Sql]:
+    """Spark, MySQL and SQLite may read "a name" as text. Every row then gets NULL, and not a wrong cluster."""
+    writer, source = columns.writer, columns.table.for_export
+    return [
+        writer.filled("{} = {}", writer.call("stored text", column), text(writer, name))
+        for name, column in columns.stored.items()
+        if not is_bare(name, "standard") and name not in pc.unique(source.column(name).cells).to_pylist()
     ]
-    names, unusable = (
-        [c for f in space.features if f.multiplier for c in source_columns(table, f.name)],
-        [term.unusable for term in terms if term.unusable],
-    )
-    if weight := weight_gaps(fit):
-        names += source_columns(table, weight.name)
-        unusable.append(gap(weight, table, dialect))
-    if dialect == "standard":
-        unusable = [*_misread_name(fit, names), *unusable]
-
-    within = double(1 + fit.points.tie_tolerance)
-    branches = [f"WHEN {condition} THEN NULL" for condition in unusable]
-    if fit.k**2 / 2 * len(_distance(terms, 0)) <= _LONGEST_CHAIN:
-        branches += _chain(terms, fit.k, within)
-    else:
-        branches.append(f"ELSE {_lookup(terms, fit.k, within, names, progress)}")
-    if len(branches) == 1:
-        branches.insert(0, "WHEN 1 = 0 THEN NULL")
-    return f"{_heading(fit, dialect)}\nCASE\n" + "".join(f"  {branch}\n" for branch in branches) + "END\n"
 
 
-def _heading(fit: Fit, dialect: Dialect) -> str:
+def _heading(rule: Rule, table: Table, dialect: str) -> str:
     """None of the user's text goes here, where it could end the comment."""
-    return (
-        f"/* Stepmeans {RELEASE}: a row's cluster, from 1 to {fit.k}, or NULL if it lacks a usable value.\n"
-        "   The nearest centroid wins, and among equally near ones the lowest-numbered.\n"
-        f"   Use as: SELECT ..., this expression AS cluster FROM your_table. Dialect: {dialect}."
-        + (f"\n   Fitted on the file with SHA-256 {fit.table.sha256}." if fit.table.sha256 else "")
-        + " */"
-    )
-
-
-def _misread_name(fit: Fit, names: Sequence[str]) -> list[str]:
-    """Spark and MySQL read "a name" as text. Every row then gets NULL, and not a wrong cluster."""
-    levels = {level for feature in fit.space.features for level in feature.levels or ()}
-    quoted = [name for name in names if not is_bare(name) and name not in levels]
-    return [f"CAST({identifier(name, 'standard')} AS VARCHAR(4000)) = {text(name)}" for name in quoted[:1]]
-
-
-def _distance(terms: Sequence[Term], cluster: int) -> str:
-    return "\n      + ".join(term.part(term.value, list(map(double, term.constants[cluster]))) for term in terms)
-
-
-def _chain(terms: Sequence[Term], k: int, within: str) -> list[str]:
-    """A cluster that is passed over is not the nearest, so each is held only against those after it."""
-    distances = [_distance(terms, cluster) for cluster in range(k)]
-    branches = []
-    for cluster in range(k - 1):
-        rest = ",\n        ".join(distances[cluster + 1 :])
-        least = f"{'LEAST' if cluster < k - 2 else ''}(\n        {rest})"
-        branches.append(f"WHEN    {distances[cluster]}\n    <= {within} * {least}\n    THEN {cluster + 1}")
-    return [*branches, f"ELSE {k}"]
-
-
-def _lookup(terms: Sequence[Term], k: int, within: str, names: Sequence[str], progress: Progress) -> str:
-    own = "sm_"
-    while any(name.lower().startswith(own) for name in names):  # Our names must not hide the table's.
-        own += "_"
-    columns = [[f"{own}{j}_{i}" for i in range(term.constants.shape[1])] for j, term in enumerate(terms, 1)]
-    distance = "\n        + ".join(term.part(term.value, known) for term, known in zip(terms, columns, strict=True))
-    rows = []
-    for cluster in range(k):
-        progress.check()
-        rows.append(f"({cluster + 1}, {', '.join(double(c) for term in terms for c in term.constants[cluster])})")
-    table = ",\n        ".join(rows)
-    return (
-        f"(SELECT MIN({own}cluster) FROM (\n"
-        f"    SELECT {own}cluster, {own}distance, MIN({own}distance) OVER () AS {own}least FROM (\n"
-        f"      SELECT {own}cluster,\n          {distance} AS {own}distance\n"
-        f"      FROM (VALUES\n        {table}\n"
-        f"      ) AS {own}centroids ({own}cluster, {', '.join(name for known in columns for name in known)})\n"
-        f"    ) AS {own}distances\n"
-        f"  ) AS {own}ranked WHERE {own}distance <= {within} * {own}least)"
-    )
+    lines = [f"Stepmeans {RELEASE}: a row's cluster, from 1 to {rule.k}, or NULL if it has none."]
+    if rule.lookup:
+        lines.append("The row's key decides. A key that the fit never saw has no cluster.")
+    else:
+        among = " in the row's segment" if rule.segments else ""
+        first = "lowest-numbered" if rule.precedence is None else "one that started first"
+        lines.append(f"The nearest centroid{among} wins, and among equally near ones the {first}.")
+    if any(isinstance(step, Join) for step in rule.steps):
+        lines.append("Joined columns are read from your table: join them first, with 0 for a sum of no rows.")
+    lines.append(f"Use as: SELECT ..., this expression AS cluster FROM your_table. Dialect: {dialect}.")
+    if table.sha256:
+        lines.append(f"Fitted on the file with SHA-256 {table.sha256}.")
+    return "/* " + "\n   ".join(lines) + " */"
