@@ -16,8 +16,8 @@ SETTINGS = {
 spark = SparkSession.builder.master("local[1]").config(map=SETTINGS).getOrCreate()
 labels = []
 for number in range(int(sys.argv[1])):
-    spark.read.parquet(f"{number}.parquet").createOrReplaceTempView("policies")
+    spark.read.parquet(f"{number}.parquet").createOrReplaceTempView("t")
     expression = Path(f"{number}.sql").read_text("utf-8")
-    labels.append([row[1] for row in sorted(spark.sql(f"SELECT place, {expression} FROM policies").collect())])
+    labels.append([row[1] for row in sorted(spark.sql(f"SELECT place, {expression} FROM t").collect())])
 Path("labels.json").write_text(json.dumps(labels))
 spark.stop()

@@ -1,6 +1,5 @@
 import io
 import shutil
-import subprocess
 
 import numpy as np
 import openpyxl
@@ -10,6 +9,8 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.core.lloyd.nearest import nearest_labels
 from stepmeans.files.export.audit import sample
 from stepmeans.files.export.audit.workbook import audit_workbook
+from tests.files.export.engines import recalculated
+from tests.files.export.stepped import renumbered_tie, stepped_fits
 from tests.portfolios import ODD_NAME, cluster_numbers, tied_fit, varied_fit
 
 
@@ -29,20 +30,12 @@ def expected(fit):
 def test_libreoffice_recalculates_to_our_labels(tmp_path):
     fits = [*(varied_fit(tmp_path, seed, size=60) for seed in range(8)), tied_fit(tmp_path, 8)]
     contents = [audit_workbook(fit) for fit in fits]
-    for number, content in enumerate(contents):
-        load(content).save(tmp_path / f"{number}.xlsx")  # This drops every stored result.
     changed, tried = load(audit_workbook(base := varied_fit(tmp_path, 20, k=4))), 6.0
     changed["Features"]["B3"] = tried
-    changed.save(tmp_path / "changed.xlsx")
+    *books, changed = recalculated([*map(load, contents), changed], tmp_path)
     assert set(columns(openpyxl.load_workbook(tmp_path / "0.xlsx", data_only=True))["Cluster"]) == {None}
 
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    books = [path.name for path in tmp_path.glob("*.xlsx")]
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done", *books]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-
-    for number, (fit, content) in enumerate(zip(fits, contents, strict=True)):
-        book = openpyxl.load_workbook(tmp_path / f"done/{number}.xlsx", data_only=True)
+    for fit, content, book in zip(fits, contents, books, strict=True):
         assert columns(book)["Cluster"] == expected(fit)
         assert [book["Summary"][f"B{row}"].value for row in (3, 5)] == ["OK", fit.table.row_count]
         least = [value for value in columns(book)["Least"] if value not in ("", None)]
@@ -51,12 +44,19 @@ def test_libreoffice_recalculates_to_our_labels(tmp_path):
             for stored, fresh in zip(ours, theirs, strict=True):
                 assert (stored or "") == (fresh or "") or stored == pytest.approx(fresh, rel=1e-12, abs=1e-12)
 
-    book = openpyxl.load_workbook(tmp_path / "done/changed.xlsx", data_only=True)
+    book = changed
     points = base.points.with_multipliers(np.array([tried, *base.points.multipliers[1:]]))
     assert [c - 1 for c in columns(book)["Cluster"] if c != "left out"] == nearest_labels(
         points, base.run.centroids
     ).tolist()
     assert book["Summary"]["B3"].value == "DIFFERS"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice Calc")
+def test_steps_lookups_and_ties_recalculate_to_our_labels(tmp_path):
+    fits = [*stepped_fits(tmp_path), renumbered_tie(tmp_path)]
+    for fit, book in zip(fits, recalculated([load(audit_workbook(fit)) for fit in fits], tmp_path), strict=True):
+        assert columns(book)["Cluster"] == expected(fit) and book["Summary"]["B3"].value == "OK"
 
 
 def test_the_working_is_formulas_and_the_users_text_is_text(tmp_path):

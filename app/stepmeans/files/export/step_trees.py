@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from stepmeans.analysis.fit.rule import Rule
+from stepmeans.core.errors import Refusal
 from stepmeans.data.dates import read_date
 from stepmeans.data.expression import Call, Expression
 from stepmeans.data.steps.formula import Filter, Formula, condition
@@ -13,6 +14,13 @@ from stepmeans.data.table import Column, Table
 
 _AS_STORED = {"text": "trimmed", "date": "whole day"}
 """What becomes of a formula's result on its way through a column."""
+
+
+def require_key(rule: Rule, form: str) -> None:
+    if rule.lookup and not rule.lookup.key:
+        raise Refusal(
+            f"Territories of single rows cannot be written as {form}. Cluster by a key, such as the postcode."
+        )
 
 
 def step_without_tree(rule: Rule, table: Table) -> Step | None:

@@ -110,7 +110,8 @@ class Working:
         return Cell(address, found)
 
     def _looked_up(self) -> tuple[Floats, str]:
-        assert (lookup := self._rule.lookup)
+        lookup = self._rule.lookup
+        assert lookup
         found = self._found("Lookup", (lookup.key, "Cluster"), [lookup.values], [c + 1 for c in lookup.clusters])
         self._complete()
         return found.values, found.address

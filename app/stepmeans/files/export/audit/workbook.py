@@ -21,7 +21,7 @@ from stepmeans.data.words import quoted
 from stepmeans.files.export.audit.columns import SheetColumn
 from stepmeans.files.export.audit.rows import PARAMETERS, TOP, KeySheet, Working, coordinate_names
 from stepmeans.files.export.audit.sample import audit_sample
-from stepmeans.files.export.step_trees import step_without_tree
+from stepmeans.files.export.step_trees import require_key, step_without_tree
 from stepmeans.files.write.xlsx_book import streamed_workbook, write_text
 from stepmeans.version import RELEASE
 
@@ -51,6 +51,7 @@ def rule_workbook(
 ) -> bytes:
     """`labeling` has the rows to show, with the labels to check. The Recipe and the objective only describe them."""
     progress.report("Writing the workbook")
+    require_key(rule, "a workbook")
     trial = Working(rule, labeling, labeling.rows[:1], recipe.key, progress)
     keys = len(trial.key_sheet.lines) if trial.key_sheet else 0
     rows, sample = audit_sample(labeling, recipe.seed, len(trial.columns) + keys // _KEYS_PER_FORMULA)

@@ -64,7 +64,7 @@ DIALECTS = {
         _subquery("\n  OFFSET 0 ROWS"),
         {
             "stored number": "({0} * 1E0)",
-            "VALUE": f"CASE WHEN {{0}} SIMILAR TO '{NUMBER}' THEN CAST({{0}} AS DOUBLE PRECISION) END",
+            "VALUE": f"CAST(CASE WHEN {{0}} SIMILAR TO '{NUMBER}' THEN {{0}} END AS DOUBLE PRECISION)",
         },
         quoting="postgres",
         folds_names=True,
@@ -101,7 +101,7 @@ DIALECTS = {
             "YEAR": "CAST(STRFTIME('%Y', {0}) AS REAL)",
             "MONTH": "CAST(STRFTIME('%m', {0}) AS REAL)",
             "DAY": "CAST(STRFTIME('%d', {0}) AS REAL)",
-            "digits": _DIGITS,
+            "digits": f"CASE WHEN {{0}} IS NOT NULL THEN {_DIGITS} END",  # It would print a gap as 0.
             "least": "MIN({0}, {1})",
         },
         quoting="mysql",  # An unknown name in double quotes would be read as text.

@@ -17,7 +17,7 @@ from stepmeans.files.export.sql.distances import nearest_cluster
 from stepmeans.files.export.sql.formulas import translated
 from stepmeans.files.export.sql.literals import is_bare, text
 from stepmeans.files.export.sql.writer import MOST_CHARACTERS, NULL, NeedsNames, Sql, Writer
-from stepmeans.files.export.step_trees import step_trees, step_without_tree
+from stepmeans.files.export.step_trees import require_key, step_trees, step_without_tree
 from stepmeans.version import RELEASE
 
 
@@ -32,6 +32,7 @@ def rule_sql(rule: Rule, table: Table, dialect: str = "standard", progress: Prog
         raise Refusal(
             f"The data step “{step.title}” cannot be written as SQL. Remove it, or label the rows with apply."
         )
+    require_key(rule, "SQL")
     sql = written(lambda columns: _cluster(rule, columns), table, dialect, progress)
     return f"{_heading(rule, table, dialect)}\n{sql}\n"
 

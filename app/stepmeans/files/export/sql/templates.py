@@ -74,7 +74,8 @@ TEMPLATES = {
     "padded": "CASE WHEN CHAR_LENGTH({0}) < {2} THEN SUBSTRING({1} || {0} FROM CHAR_LENGTH({0}) + 1 FOR {2}) "
     "ELSE {0} END",
     "LEN": "(CHAR_LENGTH({0}) * 1E0)",
-    "VALUE": f"CASE WHEN {{0}} ~ '^{NUMBER}$' THEN CAST({{0}} AS DOUBLE PRECISION) END",
+    # PostgreSQL would cast a typed text before it tests it.
+    "VALUE": f"CAST(CASE WHEN {{0}} ~ '^{NUMBER}$' THEN {{0}} END AS DOUBLE PRECISION)",
     "without exponent": "CASE WHEN ABS({0}) >= 1E-4 AND ABS({0}) < 1E15 THEN {0} WHEN {0} = 0 THEN 0E0 END",
     "15 digits": "CASE WHEN {0} = 0 THEN 1E0 ELSE POWER(1E1, 14 - FLOOR(LOG(ABS({0})))) END",
     "digits": "RTRIM(REPLACE(CAST(CAST(ROUND({0} * {1}) / {1} AS DOUBLE PRECISION) AS VARCHAR(40)) || ' ', '.0 ', ''))",
