@@ -81,7 +81,8 @@ def _rounding(column: Column, numbers: Floats) -> Format | None:
     step = len(numbers) // 500 + 1
     fractions = step * np.flatnonzero(numbers[::step] % 1 > 0)
     is_long = any(len(column.cell(row)) > _LONGEST_NUMBER for row in fractions[:8].tolist())
-    return aligned([np.abs(numbers[fractions]).mean()], 5) if is_long else None
+    typical = np.abs(numbers[fractions]).mean() if is_long else None
+    return None if typical is None else aligned([typical], 5 if typical >= 1 else 4)
 
 
 def by_row(frame: Frame, values: Floats) -> Floats:

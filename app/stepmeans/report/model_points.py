@@ -24,7 +24,7 @@ def model_points_section(assessment: Assessment, pictures: Pictures) -> Section:
     facts = [("Points", assessment.headline), ("Method", assessment.method)]
     facts += [("Key", assessment.key or "None"), *settings.items()]
     blocks: list[Block] = [Paragraph(assessment.verdict), *map(Paragraph, assessment.warnings)]
-    if not all(line.proves_nothing and line.within(assessment.tolerance) for line in assessment.lines):
+    if any(line.tells(assessment.tolerance) for line in assessment.lines):
         blocks.append(Picture(pictures.picture(partial(_chart, assessment)), "Each error, against the tolerance."))
     if len(assessment.tables) > 1:
         blocks += with_words(scenario_table(assessment.tables, assessment.tolerance))

@@ -32,7 +32,7 @@ def test_the_yield_curve_shows_three_shapes_scores_over_time_and_centroids_as_cu
     driver.click(tab.scores.viewport(), tab.scores.mapFromScene(new_year))
     assert tab.cards[tab.rebuilt].title.text()[:7] in ("2024-12", "2025-01")
     driver.type(tab.kept, "12")
-    assert np.allclose(*curves(tab.rebuilt)[:2]) and "100% rebuilt" in tab.cards[tab.rebuilt].title.text()
+    assert np.allclose(*curves(tab.rebuilt)[:2]) and tab.rebuilt.entries[1][0] == "100% of it"
 
     for button, name in (tab.export_loadings, "loadings.csv"), (tab.export_scores, "scores.csv"):
         driver.click(button)

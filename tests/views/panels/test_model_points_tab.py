@@ -194,7 +194,7 @@ def test_the_matrix_has_the_error_of_each_impact_beside_that_of_its_level(driver
     impact = (stressed.premium - book.premium).to_numpy()
     error = points.factors @ impact[points.rows] / impact.sum() - 1
     assert list(cells) == ["Total", "book.csv", "stress.csv", "Impact"]
-    assert (cells["Total"][:2], cells["book.csv"][0]) == (["premium", "age"], "Calibrated")
+    assert (cells["Total"][0], cells["book.csv"][0]) == ("premium", "Calibrated") and "age" not in cells["Total"]
     assert cells["Impact"][:2] == [f"{error:+.2%}", ""]
     assert f"impact is {error:+.2%}" in tab.warning.message.text()
 

@@ -23,8 +23,8 @@ IMPACT = (
 
 
 def scenario_table(tables: Sequence[Totals], tolerance: float) -> ResultTable:
-    """Return every total's error in every table, with that of a stress's impact beside it."""
-    names = total_names(tables)
+    """Return each tested total's error in every table, with that of a stress's impact beside it."""
+    names = total_names(tables, tolerance)
     columns = [ResultColumn("Total", names)]
     for table in tables:
         lines = lines_named(table, names)

@@ -74,6 +74,10 @@ class Total:
         only_rounding = self.proves_nothing and not self.miss and not self.left_out
         return only_rounding or abs(self.share) <= tolerance + 1e-12
 
+    def tells(self, tolerance: float) -> bool:
+        """Whether it does more than hold by construction."""
+        return not (self.proves_nothing and self.within(tolerance)) or self.is_unmet or self.impact is not None
+
     def result(self, tolerance: float) -> str:
         """The verdict, and whether it is worth anything."""
         if self.is_unmet:
@@ -132,10 +136,11 @@ class Totals:
         return replace(self, lines=tuple(line.in_segment(segment) for line in self.lines))
 
 
-def total_names(tables: Sequence[Totals]) -> list[str]:
-    """Return each total once, whatever its letter case. Those of the checked files come first, being the real tests."""
+def total_names(tables: Sequence[Totals], tolerance: float) -> list[str]:
+    """Return each total once, those of the checked files first. One that tells nothing is listed only if all do."""
     names: dict[str, str] = {}
-    for line in (line for table in (*tables[1:], tables[0]) for line in table.lines):
+    lines = [line for table in (*tables[1:], tables[0]) for line in table.lines]
+    for line in [line for line in lines if line.tells(tolerance)] or lines:
         names.setdefault(folded(line.name), line.name)
     return list(names.values())
 

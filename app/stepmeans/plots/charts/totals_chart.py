@@ -7,7 +7,6 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from stepmeans.analysis.model_points.totals import Total, Totals, lines_named, tolerance_text, total_names
-from stepmeans.data.names import folded
 from stepmeans.plots.named_places import PlacesChart, Series
 from stepmeans.plots.palette import Ink, cluster_color
 from stepmeans.plots.strokes import outlined
@@ -25,10 +24,9 @@ class TotalsChart(PlacesChart):
 
     def show_errors(self, tables: Sequence[Totals], tolerance: float) -> None:
         """Each table has a color. A total that cannot miss is left out, unless there is no other."""
-        telling = [line for table in tables for line in table.lines if _tells(line, tolerance)]
-        wanted = {folded(line.name) for line in telling}
-        names = [name for name in total_names(tables) if folded(name) in wanted or not wanted]
-        shown = [table for table in tables if not wanted or any(_tells(line, tolerance) for line in table.lines)]
+        telling = [line for table in tables for line in table.lines if line.tells(tolerance)]
+        names = total_names(tables, tolerance)
+        shown = [table for table in tables if not telling or any(line.tells(tolerance) for line in table.lines)]
         near_zero = any(part.near_zero for line in telling for part in filter(None, [line, line.impact]))
         self._title("Where a total is near zero, its error is a share of the gross" if near_zero else "", "Error", True)
         self.start_over()
@@ -64,7 +62,3 @@ class TotalsChart(PlacesChart):
         self.set_titles(bottom, left)
         self.axis("bottom").showLabel(bool(bottom))
         self.axis("left").percent = percent
-
-
-def _tells(line: Total, tolerance: float) -> bool:
-    return not (line.proves_nothing and line.within(tolerance)) or line.impact is not None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stepmeans.analysis.results.components import LEADING, Reading
+from stepmeans.data.words import percent
 from stepmeans.plots.named_places import PlacesChart, Series
 from stepmeans.plots.palette import Ink, cluster_color
 
@@ -27,11 +28,12 @@ class ProfileChart(PlacesChart):
         curves = list(map(Series, titles, map(cluster_color, range(MOST_CURVES)), fit.transformed_centroids()))
         self._show(reading, _units(reading), curves)
 
-    def show_rebuilt(self, reading: Reading, row: np.ndarray, rebuilt: np.ndarray) -> None:
+    def show_rebuilt(self, reading: Reading, position: int, kept: int) -> None:
         """Features that are no series have units of their own, so they stay standardized."""
+        row, rebuilt, share = reading.rebuilt(position, kept)
         if reading.is_series:
             row, rebuilt = map(reading.fit.space.to_own_units, (row, rebuilt))
-        series = [Series("The row", self.ink.muted, row), Series("Rebuilt", self.ink.accent, rebuilt)]
+        series = [Series("The row", self.ink.muted, row), Series(f"{percent(share, 0)} of it", self.ink.accent, rebuilt)]
         is_scaled = not reading.is_series and reading.fit.recipe.scale != "none"
         self._show(reading, "Standardized" if is_scaled else _units(reading), series)
 

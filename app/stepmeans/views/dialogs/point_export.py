@@ -17,7 +17,7 @@ from stepmeans.views.dialogs.file_chooser import FileChooser
 from stepmeans.views.widgets.controls import Choice, button, row
 from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.file_names import WRITTEN_TABLES, filters, named_after
-from stepmeans.views.widgets.text import Line, label
+from stepmeans.views.widgets.text import Line
 
 _ABOUT = "To hand the points to a projection model, take their rows from its policy file and scale its count."
 _COUNT = re.compile(r"(?i)(pol(icy|icies|s)?|lives)[\W_]*(count|cnt)|(no|num|number)[\W_]*(of[\W_]*)?pol|^count$")
@@ -34,7 +34,7 @@ class PointExportDialog(FormDialog):
         super().__init__(files.window, "Export model points", _ABOUT, "Export…")
         assert document.table and document.sources
         self._files, self._export, self._inputs = files, export, document.sources.paths(document.recipe)
-        self.source, self.factor, self._remark = Line(), Choice("Scale factor"), label(role="muted", wrap=True)
+        self.source, self.factor, self._remark = Line(), Choice("Scale factor"), Line(role="muted")
         self.another = button("Another file…", lambda: choose(self._take_rows))
         self.form.addRow("Rows of", row((self.source, 1), self.another))
         self.form.addRow("&Scale factor", self.factor)
@@ -60,7 +60,7 @@ class PointExportDialog(FormDialog):
         self._explain()
 
     def _explain(self) -> None:
-        same = f"The file keeps the columns of {self._table.name}, and a CSV its encoding and line ends."
+        same = "The file keeps its header, encoding and line ends."
         self._remark.setText(same if self.factor.value else "The rows stay as they are, with one more column.")
 
     def _export_to(self, path: Path) -> None:
@@ -70,3 +70,4 @@ class PointExportDialog(FormDialog):
             return self.problem.say(str(refusal))
         self._export(PointOutput(path, self._file, self.factor.value))
         self.done(QDialog.DialogCode.Accepted)
+        self._files.window.activateWindow()  # With two dialogs closing at once, nothing would have the keyboard.

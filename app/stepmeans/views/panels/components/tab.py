@@ -10,7 +10,6 @@ from stepmeans.analysis.results.fit_tables import loading_table, variance_table
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.dates import as_dates
-from stepmeans.data.words import percent
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.plots.components.profiles import MOST_CURVES, ProfileChart
@@ -29,7 +28,7 @@ class Card(QWidget):
     def __init__(self, title: str, content: QWidget, *controls: QWidget) -> None:
         super().__init__()
         self.title = Line(title, "heading")
-        self.title.setMinimumHeight(self.fontMetrics().height() + 10)
+        self.title.setMinimumHeight(self.fontMetrics().height() + 14)
         self.setLayout(column(row((self.title, 1), *controls, spacing=4), content, STRETCH, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -45,6 +44,8 @@ class ComponentsTab(Panel):
         self.multiplied.setToolTip("The geometry that k-means sees. The map follows this switch, and exports do not.")
         self.kept = Count("Components kept", 1, LEADING)
         self.kept.set_value(LEADING)
+        self.kept.setToolTip("How many components the row is rebuilt from")
+        self.kept.setFixedWidth(8 * self.fontMetrics().horizontalAdvance("0"))
         self.directions, self.scores, self.scree = Directions(), ScoresOverTime(), ScreePlot()
         self.profiles, self.curves, self.rebuilt = map(ProfileChart, ("Loadings", "Centroids", "A row rebuilt"))
         self.variances, self.loadings = TableView("Variances", _MOST_LINES), TableView("Loadings", _MOST_LINES)
@@ -55,7 +56,7 @@ class ComponentsTab(Panel):
             self.profiles: Card("Loadings", self.profiles, self.export_loadings),
             self.scores: Card("Scores over time", self.scores, self.export_scores),
             self.curves: Card("", self.curves),
-            self.rebuilt: Card("", self.rebuilt, label("Components", "muted"), self.kept),
+            self.rebuilt: Card("", self.rebuilt, self.kept, label("PCs", "muted")),
             self.scree: Card("Variance by component", self.scree),
             self.variances: Card("Variances", self.variances),
             self.loadings: Card("All loadings", self.loadings),
@@ -83,7 +84,7 @@ class ComponentsTab(Panel):
             self._working.cancel()
             self._reading = None
             self.headline.setText("The components come with the clusters.")
-            return self._arrange([])
+            return self._arrange()
 
         def work(_: Progress) -> tuple[Reading, tuple[Indices, Floats] | None]:
             reading = read_components(fit, multiplied)
@@ -114,15 +115,16 @@ class ComponentsTab(Panel):
             self.kept.set_value(max(1, min(LEADING, total - 1)))
         self._show_row()
         rest = [self.scree, self.rebuilt] if len(pictures) == 1 else [self.rebuilt, self.scree]
-        self._arrange([*pictures, *rest, self.variances, self.loadings])
+        self._arrange([*pictures, *rest], [self.variances, self.loadings])
 
-    def _arrange(self, contents: Sequence[QWidget]) -> None:
-        """Two to a line. One that is left over has the last line to itself."""
+    def _arrange(self, *blocks: Sequence[QWidget]) -> None:
+        """Two to a line. One that is left over in its block has a line to itself."""
         for content, card in self.cards.items():
             self._grid.removeWidget(card)
-            card.setVisible(content in contents)
-        for at, content in enumerate(contents):
-            self._grid.addWidget(self.cards[content], at // 2, at % 2, 1, 2 - at % 2 if content is contents[-1] else 1)
+            card.setVisible(any(content in block for block in blocks))
+        for line, pair in enumerate(block[at : at + 2] for block in blocks for at in range(0, len(block), 2)):
+            for side, content in enumerate(pair):
+                self._grid.addWidget(self.cards[content], line, side, 1, 3 - len(pair))
         for side in 0, 1:
             self._grid.setColumnStretch(side, 1)
 
@@ -140,11 +142,11 @@ class ComponentsTab(Panel):
         position = None if selected is None else fit.position_of(selected)
         if len(reading.places) == 2:
             self.directions.show_directions(reading, position)
-        z, rebuilt, share = reading.rebuilt(position := position or 0, self.kept.value())
-        self.rebuilt.show_rebuilt(reading, z, rebuilt)
+        position = position or 0
+        self.rebuilt.show_rebuilt(reading, position, self.kept.value())
         name = f"Row {fit.rows[position] + 1:,}"
         if fit.recipe.by:
             name = fit.table.columns[0].cell(int(fit.rows[position]))
         elif reading.days is not None and reading.days[position] > 0:
             name = str(as_dates(reading.days[position : position + 1])[0])
-        self.cards[self.rebuilt].title.setText(f"{name}, {percent(share, 0)} rebuilt")
+        self.cards[self.rebuilt].title.setText(f"{name} rebuilt")

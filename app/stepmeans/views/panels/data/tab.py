@@ -116,7 +116,8 @@ class DataTab(Panel):
     def _show_column(self, title: str) -> None:
         """What a step adds would be out of sight on the right."""
         left = self.table.horizontalHeader().sectionPosition(self._place_of(title))
-        self.table.horizontalScrollBar().setValue(left - self.table.viewport().width() // 2)
+        room = self.table.viewport().width()
+        self.table.horizontalScrollBar().setValue(0 if left < 0.8 * room else left - room // 2)
 
     def _place_of(self, title: str) -> int:
         return next((place for place, series in enumerate(self.table.grid.columns) if series.title == title), -1)

@@ -129,7 +129,9 @@ class ModelPointsTab(Panel):
         more = [f"And {len(warnings) - 2} more, under Notes."] if len(warnings) > 2 else []
         self.verdict.say(assessment.verdict if assessment.holds else "")
         self.warning.say("" if assessment.holds else " ".join([assessment.verdict, *warnings[:2], *more]))
-        self.first_check.setVisible(not assessment.points.settings.checks)
+        is_wanted = assessment.holds and not assessment.points.settings.checks
+        self.first_check.setVisible(is_wanted)
+        self.add.setVisible(not is_wanted)
         self.choose_key.setVisible(assessment.key is None and bool(assessment.points.settings.checks))
         self.results.show_assessment(assessment)
         self.results.show()
