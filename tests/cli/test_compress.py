@@ -40,6 +40,20 @@ def compress(capsys):
     return run
 
 
+def test_a_stress_has_the_error_of_its_impact_in_the_json_and_the_text(compress, book, capsys):
+    stressed = book.assign(premium=(book.premium * (1 + book.age / 100)).round(2))[["policy_id", "premium"]]
+    stressed[1:].to_csv("lapse.csv", index=False)
+    summary = compress("-k 20 --check lapse.csv")
+    impact = (stressed.premium - book.premium).to_numpy() * (book.index > 0)
+    error = summary["scale_factors"] @ impact[np.array(summary["point_rows"]) - 1] - impact.sum()
+    [total] = summary["checks"][0]["totals"]
+    assert (total["impact"], total["impact_error"]) == pytest.approx((impact.sum(), error))
+    assert total["impact_relative_error"] == pytest.approx(error / impact.sum())
+    assert summary["totals"][-1]["impact"] is None
+    assert run_command(["compress", "book.csv", "-k", "20", "--check", "lapse.csv"]) == 0
+    assert f"{error / impact.sum():+.2%}" in capsys.readouterr().out.split("Errors by scenario")[1].splitlines()[2]
+
+
 def lines_of(name):
     return Path(name).read_text("utf-8-sig").splitlines()
 

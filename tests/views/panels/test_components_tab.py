@@ -4,6 +4,7 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF
 
+from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.model.examples.samples import SAMPLES
 
 
@@ -32,7 +33,7 @@ def test_the_yield_curve_shows_three_shapes_scores_over_time_and_centroids_as_cu
     driver.click(tab.scores.viewport(), tab.scores.mapFromScene(new_year))
     assert tab.cards[tab.rebuilt].title.text()[:7] in ("2024-12", "2025-01")
     driver.type(tab.kept, "12")
-    assert np.allclose(*curves(tab.rebuilt)[:2]) and tab.rebuilt.entries[1][0] == "100% of it"
+    assert np.allclose(*curves(tab.rebuilt)[:2]) and tab.rebuilt.entries[1][0] == "Rebuilt, 100%"
 
     for button, name in (tab.export_loadings, "loadings.csv"), (tab.export_scores, "scores.csv"):
         driver.click(button)
@@ -67,3 +68,25 @@ def test_the_life_sample_opens_on_its_verdict(driver):
     tab = opened(driver, "Model points")
     assert tab.verdict.message.text().startswith("All 8 tested totals are within")
     assert [column.title for column in tab.results.table.grid.columns].count("Impact") == 2
+
+
+@pytest.mark.parametrize(
+    "text, changes",
+    [
+        ("x\n1\n2.5\n9\n", {}),
+        ("x,y\n1.5,2.5\n1.5,2.5\n1.5,7\n", {"k": 1}),
+        ("date,x,y\n2024-01-01,1,2.5\n,2,1\n2024-01-03,8,9\n2024-01-02,9,7\n", {}),
+        ("zone,x,y\nA,1,2.5\nB,2,1\nC,8,9\nA,9,7\n", {"by": "zone"}),
+        ("<b>a</b>,kind\n1.5,u\n2,v\n8,w\n9,u\n", {"features": (Feature("<b>a</b>"), Feature("kind"))}),
+    ],
+)
+def test_small_and_odd_tables_have_components_too(driver, text, changes):
+    driver.open(text)
+    tab = driver.workbench.tabs.show_tab("Components")
+    driver.document.change_steps("a change", **changes)
+    driver.settle()
+    driver.document.select(1)
+    driver.settle()
+    assert not driver.window.grab().isNull()
+    assert tab.variances.grid.rowCount() == len(driver.document.fit.components.variances)
+    assert tab.cards[tab.rebuilt].title.text() == ("B rebuilt" if "by" in changes else "Row 2 rebuilt")

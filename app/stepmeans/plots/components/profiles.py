@@ -33,7 +33,10 @@ class ProfileChart(PlacesChart):
         row, rebuilt, share = reading.rebuilt(position, kept)
         if reading.is_series:
             row, rebuilt = map(reading.fit.space.to_own_units, (row, rebuilt))
-        series = [Series("The row", self.ink.muted, row), Series(f"{percent(share, 0)} of it", self.ink.accent, rebuilt)]
+        series = [
+            Series("The row", self.ink.muted, row),
+            Series(f"Rebuilt, {percent(share, 0)}", self.ink.accent, rebuilt),
+        ]
         is_scaled = not reading.is_series and reading.fit.recipe.scale != "none"
         self._show(reading, "Standardized" if is_scaled else _units(reading), series)
 

@@ -14,9 +14,7 @@ from stepmeans.views.dialogs.steps.formula_box import FormulaBox
 from stepmeans.views.dialogs.steps.step_dialog import StepDialog
 from stepmeans.views.widgets.controls import Choice, row
 
-_FORMULA = (
-    "Write it as in Excel, with column names for cells. A ratio a / b is a ratio of sums wherever rows are pooled."
-)
+_FORMULA = "Write it as in Excel, with column names for cells. Over many rows, a / b is a ratio of sums."
 _FILTER = "Write it as in Excel. The other rows get no cluster, and are still exported with that reason."
 
 

@@ -19,7 +19,7 @@ from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import label
 
-_PREVIEWED_ROWS = 6
+_PREVIEWED_ROWS = 12
 
 
 class StepDialog(FormDialog):
@@ -37,11 +37,11 @@ class StepDialog(FormDialog):
         self._trying = Job(document.jobs)
         self.summary, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.preview = TableView("The first rows")
-        self.preview.setMinimumHeight((_PREVIEWED_ROWS + 2) * self.preview.verticalHeader().defaultSectionSize())
+        self.preview.setMinimumHeight(6 * self.preview.verticalHeader().defaultSectionSize())
         self.body.setStretch(1, 0)
-        self.body.insertLayout(2, column(self.summary, self.notes, (self.preview, 1), spacing=4), 1)
+        self.body.insertLayout(3, column(self.summary, self.notes, (self.preview, 1), spacing=4), 1)
         self.notes.hide()
-        self.resize(660, 470)
+        self.resize(680, 470)
         document.table_changed.connect(self.reject)
 
     def step(self) -> Step:
