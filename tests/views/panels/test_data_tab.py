@@ -115,7 +115,7 @@ def test_the_formula_box_completes_names_and_previews_values(driver, tab):
     QTest.keyClicks(box, " / 10)")
     driver.settle()
     assert box.text() == "SQRT([Sum insured] / 10)"
-    assert driver.cells(dialog.preview)["result"][:3] == ["10.000", "20.000", "30.000"]
+    assert list(map(float, driver.cells(dialog.preview)["result"][:3])) == [10, 20, 30]
     accept(driver, dialog)
     assert "a name" in dialog.problem.message.text()
     driver.type(dialog.name, "root")

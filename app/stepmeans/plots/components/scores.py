@@ -114,7 +114,7 @@ class Directions(_RowsPlot):
             ends = middle + 1.08 * np.outer([along.min(), along.max()], direction)
             self.plotItem.addItem(Line(*ends.T, pen=pg.mkPen(color, width=2)))
             self.explain(title, color)
-        self.plotItem.addItem(pg.ScatterPlotItem(*points.T, size=6, brush=ink.accent, pen=None))
+        self.plotItem.addItem(pg.ScatterPlotItem(*points.T, size=5, brush=ink.accent, pen=None))
         self.plotItem.addItem(
             pg.ScatterPlotItem(*points[positions == selected].T, brush=None, **outlined(13, ink.warning, 2))
         )

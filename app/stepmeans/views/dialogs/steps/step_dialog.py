@@ -1,5 +1,7 @@
 """What the dialogs of all data steps share: the step is tried as it is typed, and kept only once it has run."""
 
+from threading import Lock
+
 import numpy as np
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -34,7 +36,7 @@ class StepDialog(FormDialog):
         self._before = steps_before(document.recipe, kind, replaced)
         self.table = self._sources.ready(self._before) or source_of(document.table)
         """As the step finds it."""
-        self._trying = Job(document.jobs)
+        self._trying, self._turn = Job(document.jobs), Lock()
         self.summary, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.preview = TableView("The first rows")
         self.preview.setMinimumHeight(6 * self.preview.verticalHeader().defaultSectionSize())
@@ -49,7 +51,7 @@ class StepDialog(FormDialog):
         raise NotImplementedError
 
     def try_out(self) -> None:
-        sources, before = self._sources, self._before
+        sources, before, turn = self._sources, self._before, self._turn
         try:
             step = self.step()
         except Refusal:  # It is only unfinished, which needs no telling yet.
@@ -57,7 +59,9 @@ class StepDialog(FormDialog):
             return self._show("", "", [])
 
         def work(progress: Progress) -> tuple[str, str, list[ResultColumn]]:
-            table = step.run(sources.after(before, progress), sources.read, progress)
+            with turn:  # Or quick typing would have a try running for every key.
+                progress.check()
+                table = step.run(sources.after(before, progress), sources.read, progress)
             return table.history[-1].summary, " ".join(table.history[-1].notes[:2]), _first_rows(table)
 
         self._trying.start(work, lambda shown: self.tried(*shown), self.refused)

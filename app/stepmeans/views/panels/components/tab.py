@@ -67,7 +67,7 @@ class ComponentsTab(Panel):
             self._grid.addWidget(card)
             card.hide()
             if not isinstance(content, TableView):
-                content.setFixedHeight(13 * self.fontMetrics().height() + 4)
+                content.setFixedHeight((30 if content is self.directions else 14) * self.fontMetrics().height())
         caution = label("A component with much variance need not predict anything.", "muted", wrap=True)
         top = row((column(self.headline, caution, spacing=0), 1), self.multiplied, spacing=16)
         self.setLayout(column(scrolling(column(top, self._grid, STRETCH, margin=QMargins(12, 10, 12, 12)))))
@@ -122,9 +122,14 @@ class ComponentsTab(Panel):
         for content, card in self.cards.items():
             self._grid.removeWidget(card)
             card.setVisible(any(content in block for block in blocks))
-        for line, pair in enumerate(block[at : at + 2] for block in blocks for at in range(0, len(block), 2)):
+        # The directions need room, so they have the left of two lines.
+        places = [[*b[:2], b[0], *b[2:]] if b[0] is self.directions else b for b in blocks]
+        for line, pair in enumerate(block[at : at + 2] for block in places for at in range(0, len(block), 2)):
             for side, content in enumerate(pair):
-                self._grid.addWidget(self.cards[content], line, side, 1, 3 - len(pair))
+                if content is not self.directions:
+                    self._grid.addWidget(self.cards[content], line, side, 1, 3 - len(pair))
+                elif line == 0:
+                    self._grid.addWidget(self.cards[content], 0, 0, 2, 1)
         for side in 0, 1:
             self._grid.setColumnStretch(side, 1)
 
