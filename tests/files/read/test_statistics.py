@@ -87,3 +87,11 @@ def test_an_r_file_that_cannot_fit_unzipped_is_refused(tmp_path, monkeypatch):
     (tmp_path / "huge.rds").write_bytes(gzip.compress(b"X\n\0\0\0\3") + gzip.compress(bytes(10**7)) * 1000)
     with pytest.raises(Refusal, match="memory"):
         read_table(tmp_path / "huge.rds")
+
+
+def test_a_file_that_crashes_the_library_is_refused(tmp_path):
+    content = bytearray((STATISTICS / "towns.sav").read_bytes())
+    content[419] = 255  # Some value labels now belong to no column.
+    (tmp_path / "towns.sav").write_bytes(content)
+    with pytest.raises(Refusal, match="damaged"):
+        read_table(tmp_path / "towns.sav")

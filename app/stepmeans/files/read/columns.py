@@ -181,7 +181,7 @@ def _far_nines(column: GridColumn) -> list[str]:
         value = float(marker)
         for part in rest[:1000], rest:  # What is near the first values is near them all, which spares a long pass.
             plain = part[~np.isin(part, [float(end) for end in nines]) & ~np.isnan(part)]
-            low, high = (plain.min(), plain.max()) if len(plain) else (0, 0)
+            low, high = (float(plain.min()), float(plain.max())) if len(plain) else (0, 0)
             if (
                 max(value - high, low - value) <= (high - low) * (10 if abs(value) < 100 else 2)
                 and not value < 0 <= low

@@ -63,6 +63,7 @@ def check_length(text: str, row: int) -> None:
 
 def write_text(sheet: Any, row: int, at: int, text: str, style: Any = None) -> None:
     check_length(text, row)
+    text = text.encode(errors="replace").decode()  # A name may hold half a character, which XML cannot.
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such a string for its own markup and would not escape it.
         sheet.write_rich_string(row, at, text[:1], text[1:2], text[2:], *filter(None, [style]))

@@ -1,5 +1,7 @@
 """Reading the files of SAS, Stata, SPSS and R."""
 
+import subprocess
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +23,12 @@ from stepmeans.files.read.grid import PREVIEW_ROWS, Grid
 _BYTES_PER_CELL = 60
 _R_GROWTH = 12
 """rdata makes several Python objects of each string."""
+TRIAL = """
+import contextlib, sys, pyreadstat
+with contextlib.suppress(Exception), open(sys.argv[-1], "rb") as file:
+    getattr(pyreadstat, f"read_{sys.argv[-2]}")(file, row_limit=1000, output_format="dict")
+"""
+"""Some damage crashes the library, and would take unsaved work along. So a process of its own goes first."""
 
 
 def read_labeled(path: Path, kind: str, choices: ImportChoices, progress: Progress, preview: bool) -> Grid:
@@ -32,6 +40,10 @@ def read_labeled(path: Path, kind: str, choices: ImportChoices, progress: Progre
             return getattr(pyreadstat, f"read_{kind}")(file, row_limit=rows, encoding=choices.encoding)
 
     with _refusing(path):
+        command = [sys.executable, "-Pc", TRIAL, kind, str(path.absolute())]
+        trial = cancelable(lambda: subprocess.run(command, capture_output=True), progress)
+        if trial.returncode not in (0, 1):
+            raise ValueError("it stops the library that reads it")
         frame, about = cancelable(lambda: read(PREVIEW_ROWS), progress)
         complete = len(frame) < PREVIEW_ROWS
         if not complete and not preview:
@@ -47,7 +59,7 @@ def read_labeled(path: Path, kind: str, choices: ImportChoices, progress: Progre
         columns = []
         for name, values in frame.items():
             progress.check()
-            columns.append(column := frame_column(name, values))
+            columns.append(column := frame_column(name if isinstance(name, str) else "", values))
             labels = about.variable_value_labels.get(name)
             if labels and (values.isin(labels) | values.isna()).all():
                 column.text, column.stored, column.labeled = frame_column(name, values.map(labels)).cells, None, True
