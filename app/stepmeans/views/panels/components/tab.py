@@ -123,7 +123,7 @@ class ComponentsTab(Panel):
             self._grid.removeWidget(card)
             card.setVisible(any(content in block for block in blocks))
         # The directions need room, so they have the left of two lines.
-        places = [[*b[:2], b[0], *b[2:]] if b[0] is self.directions else b for b in blocks]
+        places = [[*b[:2], b[0], *b[2:]] if b[0] is self.directions else list(b) for b in blocks]
         for line, pair in enumerate(block[at : at + 2] for block in places for at in range(0, len(block), 2)):
             for side, content in enumerate(pair):
                 if content is not self.directions:
