@@ -23,7 +23,10 @@ def opened(driver):
 
 def test_a_total_is_named_and_can_be_made_data_and_back(driver):
     tab, table = opened(driver)
-    assert driver.cells(table)["Cluster"][0] == "totals row" and "Arboria" in tab.reading.message.text()
+    assert driver.cells(table)["Cluster"][0] == "totals row"
+    assert (
+        "set aside 1 row and reinterpreted 3 cells" in tab.reading.message.text() and "Arboria" in tab.reading.toolTip()
+    )
     for not_data in [], [0]:
         pick(driver, table.viewport(), table.visualRect(table.grid.index(0, 0)).center(), "Row 1 is data")
         assert list(driver.document.table.not_data) == not_data

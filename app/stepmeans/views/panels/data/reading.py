@@ -20,11 +20,11 @@ from stepmeans.views.widgets.controls import Banner, button
 from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import tip
 
-_MOST_NOTES, _LONGEST_NOTE = 3, 160
+_MOST_NOTES = 30
 
 
 class Reading(Banner):
-    """The reader's notes, for above the table."""
+    """A line on what the reader did, for above the table."""
 
     def __init__(self, document: Document, opening: Opening, view: TableView) -> None:
         super().__init__(button("Read differently…", opening.read_again, "link"), role="hint")
@@ -34,11 +34,11 @@ class Reading(Banner):
         view.menu_opening.connect(self._extend)
 
     def marked(self, columns: Sequence[ResultColumn], order: Indices | None) -> list[ResultColumn]:
-        """Return the Data tab's columns with the reader's doings written in, and show its notes."""
+        """Return the Data tab's columns with the reader's doings written in, and sum them up."""
         assert self._document.table
         table = self._document.table.as_read
         self._rows = range(table.row_count) if order is None else order
-        self._show_notes(table.notes)
+        self._summarize(table)
         # The first two are the row and its cluster, and the file may have columns of the same names.
         read = dict(zip(table.names, table.columns, strict=True))
         self._names = [None, None, *(series.title if series.title in read else None for series in columns[2:])]
@@ -49,11 +49,16 @@ class Reading(Banner):
         marked[1] = self._with_reasons(columns[1], table)
         return marked
 
-    def _show_notes(self, notes: Sequence[str]) -> None:
-        shown = [note if len(note) <= _LONGEST_NOTE else f"{note[:_LONGEST_NOTE]}…" for note in notes[:_MOST_NOTES]]
-        more = f" Point here for {count(len(notes) - _MOST_NOTES, 'more note')}." if notes[_MOST_NOTES:] else ""
-        self.say(f"{' '.join(shown)}{more} Right-click a row or a column to overrule." if notes else "")
-        self.setToolTip(tip("\n".join(notes[:30])))
+    def _summarize(self, table: Table) -> None:
+        cells = sum(len(c.reinterpreted) + len(c.unreadable) for c in table.columns if c.kind == "number")
+        doings = [
+            *([f"set aside {count(len(table.not_data), 'row')}"] if table.not_data else []),
+            *([f"reinterpreted {count(cells, 'cell')}"] if cells else []),
+        ]
+        text = f"The reader {' and '.join(doings)}. Right-click a row or a column to overrule it." if doings else ""
+        notes = f"Point here for {count(len(table.notes), 'note')} on how the file was read." if table.notes else ""
+        self.say(f"{text} {notes}".strip())
+        self.setToolTip(tip("\n".join(table.notes[:_MOST_NOTES])))
 
     def _with_reasons(self, series: ResultColumn, table: Table) -> ResultColumn:
         rows = self._rows
