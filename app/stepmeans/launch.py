@@ -25,6 +25,8 @@ def main() -> None:
     if (len(arguments) > 1 and not is_files) or any(word in _COMMANDS or word.startswith("-") for word in arguments):
         if sys.platform == "linux":  # A report needs no display, and the one that is named may be out of reach.
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
+            # Arrow's own allocator keeps what it has freed from numpy, which costs a tenth more memory.
+            os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         from stepmeans.cli.main import run_command
 
         sys.exit(run_command(arguments))

@@ -122,14 +122,16 @@ class ComponentsTab(Panel):
         for content, card in self.cards.items():
             self._grid.removeWidget(card)
             card.setVisible(any(content in block for block in blocks))
-        # The directions need room, so they have the left of two lines.
-        places = [[*b[:2], b[0], *b[2:]] if b[0] is self.directions else list(b) for b in blocks]
-        for line, pair in enumerate(block[at : at + 2] for block in places for at in range(0, len(block), 2)):
+        lines: list[Sequence[QWidget]] = []
+        for block in blocks:
+            if block[0] is self.directions:  # It needs room, so it has the left of two lines.
+                self._grid.addWidget(self.cards[self.directions], 0, 0, 2, 1)
+                block = [*block[:2], self.directions, *block[2:]]
+            lines += [block[at : at + 2] for at in range(0, len(block), 2)]
+        for line, pair in enumerate(lines):
             for side, content in enumerate(pair):
                 if content is not self.directions:
                     self._grid.addWidget(self.cards[content], line, side, 1, 3 - len(pair))
-                elif line == 0:
-                    self._grid.addWidget(self.cards[content], 0, 0, 2, 1)
         for side in 0, 1:
             self._grid.setColumnStretch(side, 1)
 
