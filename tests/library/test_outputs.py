@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import stepmeans
+from stepmeans.files.export.labels import export_labels
 
 TABLES = "book.csv", "earlier.csv", "joined.csv", "checked.csv", "rows.csv", "start.csv"
 
@@ -56,6 +57,13 @@ def test_a_later_export_and_apply_protect_the_same_inputs(inputs):
     with pytest.raises(stepmeans.Refusal, match="is an input file"):
         stepmeans.choose_k("book.csv", recipe="earlier.stepmeans", out="earlier.csv")
     assert contents() == before
+
+
+def test_labels_never_replace_a_file_that_their_rows_were_joined_with(inputs):
+    """The window exports new rows so, and their joined files are not among those of the open work."""
+    labeling = stepmeans.fit("book.csv", 2, join=inputs["join"]).fit.labeling()
+    with pytest.raises(stepmeans.Refusal, match="is an input file"):
+        export_labels(labeling, Path("joined.csv"))
 
 
 @pytest.mark.parametrize("name", ["other.stepmeans", "renamed.sql"])

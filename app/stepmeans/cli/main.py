@@ -90,7 +90,9 @@ def _command(name: str) -> Callable[..., None]:
 
     parameters = [
         *(parameter(argument, annotation) for argument, annotation in arguments.items()),
-        parameter("as_json", Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")], False),
+        parameter(
+            "as_json", Annotated[bool, typer.Option("--json", metavar=" ", help="Print the summary as JSON.")], False
+        ),
         *(
             parameter(s.keyword, _annotation(s), None if s.form.metavar else False)
             for s in SETTINGS[name.replace("-", "_")]
@@ -103,7 +105,8 @@ def _command(name: str) -> Callable[..., None]:
 
 def _annotation(setting: Setting) -> Any:
     form = setting.form
-    option = typer.Option(setting.option, metavar=form.metavar, help=help_of(setting), rich_help_panel=setting.panel)
+    metavar = form.metavar or " "  # Typer would otherwise show a switch as taking a <bool>.
+    option = typer.Option(setting.option, metavar=metavar, help=help_of(setting), rich_help_panel=setting.panel)
     return Annotated[bool if form.metavar is None else list[str] | None if form.repeatable else str | None, option]
 
 

@@ -78,7 +78,7 @@ def test_it_says_so_when_there_is_one_cloud(p):
 def test_a_stable_k_is_preferred_and_the_reason_names_the_rival_and_the_cautions():
     rival = Score(2, 9, 0.5, 0.8, True, 1, 1, 2, 0.3, 2.0, 0.1, 0.55)
     stable = Score(3, 5, 0.7, 0.6, True, 1, 1, 2, 0.002, 2.0, 0.1, 0.9)
-    suggestion = suggest(Scoring(Recipe(()), (2, 3), (rival, stable), 12.0, 0.0, ()))
+    suggestion = suggest(Scoring(Recipe(()), (2, 3), (rival, stable), 0.0, ()))
     assert suggestion.k == 3
     for words in "k = 2 scores 0.80", "only 0.2%", "end of the range":
         assert words in suggestion.reason
@@ -87,7 +87,7 @@ def test_a_stable_k_is_preferred_and_the_reason_names_the_rival_and_the_cautions
 def test_a_k_that_the_gap_statistic_speaks_against_is_passed_over():
     rival = Score(2, 9, 0.5, 0.8, True, 1, 1, 2, 0.3, 0.9, 0.1, 0.9)
     backed = Score(3, 5, 0.7, 0.6, True, 1, 1, 2, 0.3, 2.0, 0.1, 0.9)
-    suggestion = suggest(Scoring(Recipe(()), (2, 3), (rival, backed), 12.0, 1.0, ()))
+    suggestion = suggest(Scoring(Recipe(()), (2, 3), (rival, backed), 1.0, ()))
     assert (suggestion.k, suggestion.clear_groups) == (3, True)
     assert "gap is below" in suggestion.reason
 

@@ -25,7 +25,7 @@ from stepmeans.data.steps.formula import Formula
 from stepmeans.data.steps.step import Reader
 from stepmeans.data.table import Table, require_columns, table_notes
 from stepmeans.data.tariff.roles import LOCATION
-from stepmeans.data.words import count, number, quoted
+from stepmeans.data.words import count, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET, read_other:
     for feature, values in zip(rule.space.features, read, strict=True):
         progress.check()
         if feature.multiplier and feature.levels is None:
-            notes += _number_notes(feature, values[rows])
+            notes += feature.transform_notes(values[rows], "the fitted")
         elif feature.multiplier and len(strangers := rows[values[rows] == UNSEEN]):
             unseen[feature.name] = len(strangers)
             notes.append(_unseen_note(feature, table, strangers))
@@ -118,14 +118,3 @@ def _unseen_note(feature: FittedFeature, table: Table, rows: Indices) -> str:
         f"fitted levels: {quoted(commonest)}."
         + (f" Letter case and spacing count: the fit has {quoted(alike)}." if alike else "")
     )
-
-
-def _number_notes(feature: FittedFeature, numbers: np.ndarray) -> list[str]:
-    notes, name = [], feature.name
-    if feature.fill is not None and (gaps := int(np.isnan(numbers).sum())):
-        notes.append(f"{count(gaps, 'gap')} in “{name}” filled with the fitted value, {number(feature.fill)}.")
-    if feature.floor is not None and (raised := int((numbers < feature.floor).sum())):
-        notes.append(f"{count(raised, 'value')} of “{name}” raised to the fitted floor, {number(feature.floor)}.")
-    if feature.cap is not None and (lowered := int((numbers > feature.cap).sum())):
-        notes.append(f"{count(lowered, 'value')} of “{name}” lowered to the fitted cap, {number(feature.cap)}.")
-    return notes

@@ -11,6 +11,7 @@ from stepmeans.data.levels import Levels, as_fitted
 from stepmeans.data.table import Table
 from stepmeans.data.tariff.location import Location
 from stepmeans.data.value import Value
+from stepmeans.data.words import count, number
 
 LARGEST_Z = 1e100
 """Below it, sums of squares stay finite."""
@@ -85,6 +86,17 @@ class FittedFeature(Value, frozen=True):
         return numbers if self.location else evaluate(self.expressions[0], lambda _: numbers)
 
     @np.errstate(over="ignore")  # Only in a row that is left out, or then refused.
+    def transform_notes(self, numbers: np.ndarray, whose: str, fill: str = "value") -> list[str]:
+        """Return a sentence on each transform that changes some of these numbers. `whose` is "its" or the like."""
+        notes, name = [], f"“{self.name}”"
+        if self.fill is not None and (gaps := int(np.isnan(numbers).sum())):
+            notes.append(f"{count(gaps, 'gap')} in {name} filled with {whose} {fill}, {number(self.fill)}.")
+        if self.floor is not None and (raised := int((numbers < self.floor).sum())):
+            notes.append(f"{count(raised, 'value')} of {name} raised to {whose} floor, {number(self.floor)}.")
+        if self.cap is not None and (lowered := int((numbers > self.cap).sum())):
+            notes.append(f"{count(lowered, 'value')} of {name} lowered to {whose} cap, {number(self.cap)}.")
+        return notes
+
     def standardize(self, read: Floats | Labels, out: Floats) -> None:
         """Write z into (n, coordinates). A gap, which only a zero multiplier lets through, becomes 0."""
         if self.spread == 0:

@@ -32,7 +32,7 @@ def learn_number(
     if floor is not None and cap is not None and floor > cap:
         raise Refusal(f"The floor of “{feature.name}”, {number(floor)}, is above its cap, {number(cap)}. Swap them.")
     fitted = fitted.but(floor=floor, cap=cap, fill=_fill(feature, known, known_weights, floor, cap))
-    notes = _transform_notes(fitted, feature, numbers)
+    notes = fitted.transform_notes(numbers, "its", feature.fill)
 
     own = fitted.transform(numbers)
     if feature.log and feature.multiplier and (invalid := int(np.isnan(own).sum())):
@@ -120,14 +120,3 @@ def _fill(
         return None
     known = np.clip(known, floor, cap)  # Or one wild value would drag the mean up to the cap.
     return scaling.mean(known, weights) if feature.fill == "mean" else scaling.quantiles(known, weights, [0.5])[0]
-
-
-def _transform_notes(fitted: FittedFeature, feature: Feature, numbers: Floats) -> list[str]:
-    notes = []
-    if fitted.fill is not None and (gaps := int(np.isnan(numbers).sum())):
-        notes.append(f"{count(gaps, 'gap')} in “{feature.name}” filled with its {feature.fill}, {number(fitted.fill)}.")
-    if fitted.floor is not None and (raised := int((numbers < fitted.floor).sum())):
-        notes.append(f"{count(raised, 'value')} of “{feature.name}” raised to its floor, {number(fitted.floor)}.")
-    if fitted.cap is not None and (lowered := int((numbers > fitted.cap).sum())):
-        notes.append(f"{count(lowered, 'value')} of “{feature.name}” lowered to its cap, {number(fitted.cap)}.")
-    return notes

@@ -30,16 +30,12 @@ _sparse: WeakKeyDictionary[Table, list[str]] = WeakKeyDictionary()
 
 
 def default_recipe(table: Table) -> Recipe:
-    recipe = with_roles(Recipe(k=default_k(table)), guess_roles(table, Roles()))
+    recipe = Recipe(k=default_k(table), **structs.asdict(guess_roles(table, Roles())))
     return recipe.but(features=default_features(table, recipe, feature_names(table, recipe)))
 
 
 def default_k(table: Table) -> int:
     return 4 if table.row_count >= 20 else min(2, table.row_count)
-
-
-def with_roles(recipe: Recipe, roles: Roles) -> Recipe:
-    return recipe.but(**structs.asdict(roles))
 
 
 def feature_names(table: Table, recipe: Recipe) -> list[str]:

@@ -55,9 +55,8 @@ class Scoring(Value, frozen=True):
     recipe: Recipe
     ks: tuple[int, ...]
     scores: tuple[Score, ...]
-    ungrouped_objective: float
     ungrouped_gap: float
-    """The objective and the gap statistic of k = 1."""
+    """The gap statistic of k = 1."""
     notes: tuple[str, ...]
 
 
@@ -106,7 +105,7 @@ def score_range(
             except Refusal as refusal:
                 folds, notes = None, [*notes, f"From k = {k} there is no test on unseen claims. In one fold: {refusal}"]
         scores.append(score)
-        yield Scoring(recipe, ks, tuple(scores), total_squares(fit), ungrouped, (*notes, *methods))
+        yield Scoring(recipe, ks, tuple(scores), ungrouped, (*notes, *methods))
 
 
 def _score(fit: Fit, reference: indices.GapReference | None, progress: Progress) -> tuple[Score, list[str]]:

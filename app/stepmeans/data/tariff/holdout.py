@@ -11,6 +11,7 @@ from stepmeans.data.expression import references
 from stepmeans.data.formulas.evaluation import values_on
 from stepmeans.data.status import RowCode
 from stepmeans.data.steps.formula import condition
+from stepmeans.data.steps.changes import Changes
 from stepmeans.data.steps.step import Reader, Step
 from stepmeans.data.table import Table
 from stepmeans.data.words import percent
@@ -31,8 +32,11 @@ class HoldOut(Step, frozen=True):
     def run(self, table: Table, read: Reader, progress: Progress) -> Table:
         rows, names = table.status.labeled(), []
         if self.where:
-            expression = condition(self.where, table)
-            held = rows[values_on(expression, table, progress)[rows] == 1]
+            # "year = 2024" means the year itself, even where its changes are clustered.
+            changed = {name for done in table.history if isinstance(done.step, Changes) for name in done.step.columns}
+            levels = replace(table, columns=tuple(c.before or c if c.name in changed else c for c in table.columns))
+            expression = condition(self.where, levels)
+            held = rows[values_on(expression, levels, progress)[rows] == 1]
             names = [reference.name for reference in references(expression)]
             if len(held) in (0, len(rows)):
                 which = "every" if len(held) else "no"

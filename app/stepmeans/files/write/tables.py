@@ -13,6 +13,7 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data import words
 from stepmeans.data.arrow import from_numpy, strings
 from stepmeans.data.names import unique_names
+from stepmeans.data.steps.join import Join
 from stepmeans.data.table import Table
 from stepmeans.files.wording import quoted
 from stepmeans.files.write.atomic import check_target, replacing
@@ -82,8 +83,9 @@ def write_figures(path: Path, table: Table, columns: Mapping[str, Values]) -> li
 def write_outgoing(
     path: Path, outgoing: Outgoing, table: Table, verbatim: bool, progress: Progress, like_input: bool = False
 ) -> list[str]:
-    """`table` is the input: it is never overwritten, and a CSV follows its marks."""
-    check_table_target(path, [table.path], outgoing.row_count, len(outgoing.names))
+    """`table` is the input: neither it nor a file joined to it is ever overwritten, and a CSV follows its marks."""
+    joined = (done.step.file.path for done in table.history if isinstance(done.step, Join))
+    check_table_target(path, [table.path, *map(Path, filter(None, joined))], outgoing.row_count, len(outgoing.names))
     guarded = 0
     with replacing(path, [table.path]) as temporary:
         match path.suffix.lower():
