@@ -10,8 +10,8 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.expression import references
 from stepmeans.data.formulas.evaluation import values_on
 from stepmeans.data.status import RowCode
-from stepmeans.data.steps.formula import condition
 from stepmeans.data.steps.changes import Changes
+from stepmeans.data.steps.formula import condition
 from stepmeans.data.steps.step import Reader, Step
 from stepmeans.data.table import Table
 from stepmeans.data.words import percent
