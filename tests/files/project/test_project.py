@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import pytest
 
+import stepmeans
 from stepmeans.analysis.fit import preparation, standardizing
 from stepmeans.analysis.fit.applying import apply_rule
 from stepmeans.analysis.model_points.saved import model_points
@@ -82,6 +83,19 @@ def test_version_1_still_opens():
     assert work.recipe.feature("age").reason == "Chosen, with “care”"
     applied = apply_rule(project_rule(read_project(FIXTURES / "version-1.stepmeans")), work.sources.table)
     assert cluster_numbers(applied.labeling) == expected["clusters"]
+
+
+@pytest.mark.parametrize("name", ["version-2", "version-2-territories"])
+def test_version_2_still_opens_and_applies(name):
+    expected = json.loads((FIXTURES / "version-2-results.json").read_text())[name]
+    result = stepmeans.load(FIXTURES / f"{name}.stepmeans")
+    for labeled in result, result.apply(FIXTURES / "policies.csv"):
+        assert labeled.labels.fillna(0).tolist() == expected["clusters"]
+    assert result.fit.run.objectives.tolist() == pytest.approx(expected["objectives"], rel=1e-12)
+    if result.recipe.model_points:
+        assert result.points.scale_factor.tolist() == expected["factors"]
+        assert cluster_numbers(result.work.baseline.labeling()) == expected["baseline"]
+        assert [score.k for score in result.work.scoring.scores] == [2, 3]
 
 
 def shape(kind):
