@@ -234,6 +234,7 @@ class Recipe(Value, frozen=True):
         roles, steps = self.roles, list[Step]()
         measures = (*self.measures, *filter(None, [self.order_by]))
         named = {*(feature.name for feature in self.enabled), *(name for m in measures for name in m.columns)}
+        needs_places = self.connected or LOCATION in named
         named |= {"credible_frequency", LOCATION} if self.by else {LOCATION} if self.connected else set()
         wanted = {name: RATIOS.get(name) or CREDIBLE.get(name, ()) for name in roles.derived if name in named}
         columns = {name: [roles.outcomes[role] for role in needed] for name, needed in wanted.items()}
@@ -246,7 +247,7 @@ class Recipe(Value, frozen=True):
             steps.append(Group(self.by, roles, self.row_weight))
         steps += [DerivedRatio.ratio(name, *columns[name]) for name in RATIOS if name in wanted]
         if roles.location and (credible or LOCATION in wanted):
-            steps.append(Locate(roles.location))
+            steps.append(Locate(roles.location, needs_places))
         for name in credible:
             outcome, exposure = columns[name]
             counts = name == "credible_frequency"

@@ -13,7 +13,7 @@ from stepmeans.data.table import Table
 from stepmeans.data.tariff.derived import Experience, claim_experience
 from stepmeans.data.tariff.location import places_of
 from stepmeans.data.tariff.roles import RATIOS, outcome_notes
-from stepmeans.data.words import count, number, percent
+from stepmeans.data.words import count, number, percent, quoted
 
 _Z = 1.959964
 
@@ -40,7 +40,8 @@ def outcome_sums(fit: Fit) -> dict[str, Floats]:
 def cluster_relativities(fit: Fit) -> Floats:
     """Return (k,) the credible relativities of clusters of groups, and otherwise the observed ones."""
     if experience := claim_experience(fit.table):
-        return experience.by_cluster(fit.rows, fit.run.labels, fit.k)
+        # Where groups are left out, the average is that of the others, as it is for the observed relativities.
+        return experience.by_cluster(fit.rows, fit.run.labels, fit.k) / experience.level(fit.rows)
     sums = outcome_sums(fit)
     return _relative(_over(sums["claims"], sums["exposure"]))[:-1]
 
@@ -59,6 +60,8 @@ def relativity_table(fit: Fit) -> ResultTable:
     notes = [] if fit.recipe.by else outcome_notes(fit.table, roles, fit.rows)
     if fit.recipe.holdout or fit.recipe.holdout_where:
         notes.append("Sums and relativities are those of the fitted rows, without the held-out ones.")
+    elif fit.recipe.compare:
+        notes.append(f"No rows are held out, so {quoted(fit.recipe.compare)} cannot be tested beside the clusters.")
     if not roles.has_frequency:
         return ResultTable("Outcomes", columns, notes=notes, has_total=True)
 
@@ -108,7 +111,10 @@ def credibility_working(fit: Fit, row: int) -> ResultTable | None:
     own, expected, found = (
         number(part[row]) for part in (experience.actual, experience.expected, experience.relativities)
     )
-    if len(neighbors):
+    if not experience.expected[row]:
+        source = "the mean of its neighbors'" if len(neighbors) else "the portfolio's"
+        working, rule = f"Credible relativity {found}", f"It has no fitted exposure, so its figure is {source}."
+    elif len(neighbors):
         borrowed = number(experience.relativities[neighbors].sum())
         working = f"({own} + {strength} × {borrowed}) / ({expected} + {strength} × {len(neighbors)}) = {found}"
         rule = (

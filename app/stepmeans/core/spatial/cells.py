@@ -73,9 +73,9 @@ def land_edges(xy: Floats, edges: Indices, cells: Cells) -> Indices:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import minimum_spanning_tree
 
-    n, (a, b), point = len(xy), edges.T, sites_of(xy).point
+    n, (a, b) = len(xy), edges.T
     keys = np.minimum(a, b) * n + np.maximum(a, b)
-    dry = np.isin(keys, cells.side_places[:, 0] * n + cells.side_places[:, 1]) | (point[a] == point[b])
+    dry = np.isin(keys, cells.side_places[:, 0] * n + cells.side_places[:, 1])
     # The tree takes dry edges first. Each weight is a rank, from which the edge is found again.
     order = np.lexsort((np.linalg.norm(xy[a] - xy[b], axis=1), ~dry))
     tree = minimum_spanning_tree(coo_array((np.arange(1.0, len(order) + 1), (a[order], b[order])), (n, n)))

@@ -35,6 +35,11 @@ class Experience:
     """λ"""
     by_chance: bool
 
+    def level(self, rows: Indices) -> float:
+        """Return these rows' actual over expected. Claims with no exposure behind them do not count."""
+        rows = rows[self.expected[rows] > 0]
+        return float(self.actual[rows].sum() / self.expected[rows].sum()) if self.actual[rows].sum() > 0 else 1.0
+
     def by_cluster(self, rows: Indices, labels: Labels, k: int) -> Floats:
         """Return each cluster's relativity: the mean of its rows' credible ones, weighted by what they expect."""
         weights = self.expected[rows] + (sum_by(labels, self.expected[rows], k) == 0)[labels]
@@ -70,22 +75,27 @@ class Credible(Step, frozen=True):
             raise Refusal(f"“{self.outcome}” is 0 in every fitted row that has exposure, so there is nothing to weigh.")
         rate, places = outcome[exposure > 0].sum() / exposure.sum(), places_of(table)
 
-        def estimate(rows: Indices, edges: Indices | None) -> Credibility:
+        def estimate(rows: Indices, edges: Indices | None, strength: float | None) -> Credibility:
             if self.counts:
-                return claim_credibility(outcome[rows], exposure[rows], edges, self.strength, progress)
-            return loss_credibility(outcome[rows], exposure[rows], squares[rows], edges, self.strength, progress)
+                return claim_credibility(outcome[rows], exposure[rows], edges, strength, progress)
+            return loss_credibility(outcome[rows], exposure[rows], squares[rows], edges, strength, progress)
 
         in_use, relativities = np.flatnonzero(table.status.has(LABELED)), np.full(table.row_count, np.nan)
+        units, by_chance = "groups" if grouping_of(table) else "rows", True
         if not places or len(places.rows) < len(in_use):  # Without a location, a group borrows from the portfolio.
-            found = estimate(in_use, None)
-            relativities[in_use] = found.relativities
+            found = estimate(in_use, None, self.strength)
+            relativities[in_use], strength, by_chance = found.relativities, found.strength, found.by_chance
+            units += " with a location" if places else ""
         if places:
-            found, expected = estimate(places.rows, places.edges), rate * exposure[places.rows].sum()
-            relativities[places.rows] = found.relativities * (found.expected.sum() / expected if expected else 1.0)
+            # The places alone may claim more or less than the portfolio, in whose terms θ and λ are both given.
+            rows = places.rows[exposure[places.rows] > 0]
+            level = outcome[rows].sum() / (rate * exposure[rows].sum()) if outcome[rows].sum() > 0 else 1.0
+            found = estimate(places.rows, places.edges, self.strength and self.strength * level)
+            relativities[places.rows], strength = found.relativities * level, self.strength or found.strength / level
         kind = ClaimExperience if self.counts else LossExperience
-        experience = kind(outcome, rate * exposure, relativities, found.strength, found.by_chance)
+        experience = kind(outcome, rate * exposure, relativities, strength, by_chance and found.by_chance)
         added = [] if table.has(self.name) else [Column(self.name, "number", None, relativities * rate)]
-        summary, notes = self._words(experience, places, "groups" if grouping_of(table) else "rows")
+        summary, notes = self._words(strength, found.by_chance, places, units)
         return self.recorded(table, summary, in_use[:0], [self.outcome, self.exposure], added, notes, experience)
 
     def _sums(self, table: Table) -> list[Floats]:
@@ -101,11 +111,11 @@ class Credible(Step, frozen=True):
             return parts
         return [table.numbers(self.exposure), grouping.sums(outcome), grouping.sums(parts[2])]
 
-    def _words(self, found: Experience, places: Places | None, units: str) -> tuple[str, list[str]]:
-        amount = f"{number(found.strength)} expected {'claims' if self.counts else 'losses'}"
+    def _words(self, strength: float, by_chance: bool, places: Places | None, units: str) -> tuple[str, list[str]]:
+        amount = f"{number(strength)} expected {'claims' if self.counts else 'losses'}"
         source = "borrowing from neighbors" if places else "Bühlmann-Straub"
         summary = f"Half credible at {amount}{'' if self.strength is None else ', as given'}; {source}"
-        if not found.by_chance:
+        if not by_chance:
             return summary, []
         flat = ", so their credible figures are nearly flat" if self.strength is None else ""
         return summary, [f"The {units} differ in {self.outcome} no more than by chance{flat}. Do not price on them."]

@@ -72,17 +72,22 @@ class Group(Step, frozen=True):
         return f"Group by {self.key}"
 
     def run(self, table: Table, read: Reader, progress: Progress) -> Table:
+        if self.key in (outcomes := outcome_columns(table, self.roles)):
+            raise Refusal(
+                f"“{self.key}” is an outcome, which judges the clusters. Cluster by a key such as a postcode."
+            )
         grouping = _grouped(table, table.column(self.key))
         weight = self.row_weight if self.row_weight and table.has(self.row_weight) else None
-        summed = {*outcome_columns(table, self.roles), *filter(None, [weight])}
+        summed = {*outcomes, *filter(None, [weight])}
         weight = self.roles.exposure or weight
         weights = table.numbers(weight) if weight else np.ones(table.row_count)
         places, notes = _places(grouping, self.roles.location) if self.roles.location else ({}, [])
         columns = [_first_cells(grouping, table.column(self.key))]
+        dropped = (grouping.key, GROUP_ROWS, *(self.roles.location or () if places is None else ()))
         for column in table.columns:
             progress.check()
-            if column.name not in (grouping.key, GROUP_ROWS):
-                pooled = places.get(column.name) or _pooled(grouping, column, summed, weights)
+            if column.name not in dropped:
+                pooled = (places or {}).get(column.name) or _pooled(grouping, column, summed, weights)
                 columns += [pooled] if pooled else []
         columns.append(Column(GROUP_ROWS, "number", None, grouping.sums(None), ColumnReason.EARLIER_RESULT))
         groups = replace(table, columns=tuple(columns), status=RowStatus.in_use(len(grouping.first_rows)))
@@ -150,14 +155,17 @@ def _first_cells(grouping: Grouping, column: Column) -> Column:
     )
 
 
-def _places(grouping: Grouping, names: tuple[str, str]) -> tuple[dict[str, Column], list[str]]:
-    """Return each group's two coordinates, and notes."""
+def _places(grouping: Grouping, names: tuple[str, str]) -> tuple[dict[str, Column] | None, list[str]]:
+    """Return each group's two coordinates, or None if the groups are no places; and notes."""
     coordinates, notes = usable_coordinates(grouping.source, names)
     means = {name: grouping.means(values, None) for name, values in zip(names, coordinates, strict=True)}
-    strays = np.any(
-        [np.abs(own - means[name][grouping.codes]) > 0 for name, own in zip(names, coordinates, strict=True)], 0
-    )
-    if len(unsure := np.unique(grouping.codes[strays & (grouping.codes >= 0)])):
+    rows = np.flatnonzero((grouping.codes >= 0) & ~np.isnan(coordinates[0]))
+    codes, located = grouping.codes[rows], [own[rows] for own in coordinates]
+    squares = sum(np.square(own - mean[codes]) for own, mean in zip(located, means.values(), strict=True))
+    if len(unsure := np.unique(codes[squares > 0])):
+        # The drivers of one vehicle model live all over the country, and their mean location says nothing.
+        if squares.sum() / (len(rows) - len(np.unique(codes))) > sum(own.var() for own in located) / 2:
+            return None, [f"The values of “{grouping.key}” are no places: their rows lie all over the map."]
         first = grouping.source.column(grouping.key).cell(int(grouping.first_rows[unsure[0]]))
         notes.append(f"{count(len(unsure), 'group')} with more than one location, first “{first}”: the mean is used.")
     return {name: Column(name, "number", None, values) for name, values in means.items()}, notes

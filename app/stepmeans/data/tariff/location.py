@@ -49,7 +49,7 @@ class Location(Value, frozen=True):
 
     def kilometers(self, table: Table) -> Floats:
         """Return (rows, 2), with NaN where a row has no location."""
-        values = dict(zip(self.columns, usable_coordinates(table, self.columns)[0], strict=True))
+        values = dict(zip(self.columns, usable_coordinates(table, self.columns, self.in_degrees)[0], strict=True))
         return np.column_stack([evaluate(way, lambda column: values[column.name]) for way in self.expressions])
 
 
@@ -89,6 +89,8 @@ class Places:
 
 class Locate(Step, frozen=True):
     columns: tuple[str, str]
+    needed: bool = True
+    """If not, groups that are no places, and so have lost these columns, go without."""
 
     only_for_fitting = True
 
@@ -97,7 +99,10 @@ class Locate(Step, frozen=True):
         return f"Locate by {self.columns[0]} and {self.columns[1]}"
 
     def run(self, table: Table, read: Reader, progress: Progress) -> Table:
-        names = _east_first(self.columns)
+        if not all(map(table.has, names := _east_first(self.columns))):
+            if self.needed:
+                raise Refusal("There are no places to map. Cluster by a key such as the postcode, or use no location.")
+            return self.recorded(table, "Not used", np.empty(0, np.int64), [])
         (east, north), notes = usable_coordinates(table, names)
         known, in_use = ~np.isnan(east), table.status.has(LABELED)
         if not len(rows := np.flatnonzero(known & in_use)):
@@ -111,6 +116,8 @@ class Locate(Step, frozen=True):
             unit, km = ("meters", 0.001) if np.abs([east[rows], north[rows]]).max() > 10_000 else ("kilometers", 1.0)
             location = Location(names, (float(np.median(east[rows])), float(np.median(north[rows]))), (km, km), False)
             notes.append(f"The location is not in degrees, so it is taken as {unit} on a flat grid.")
+            if np.abs(east[rows]).max() <= 90 and np.abs(north[rows]).max() <= 360:
+                notes.append(f"If “{names[0]}” is a latitude, the two are swapped: give the longitude first.")
         lost = np.flatnonzero(in_use & ~known)
         summary = f"{count(len(rows), 'place')}" + (f", and {len(lost):,} with no location" if len(lost) else "")
         added = [] if table.has(LOCATION) else [_place_column(table, names, known)]
@@ -123,16 +130,19 @@ def places_of(table: Table) -> Places | None:
     return table.details(Places)
 
 
-def usable_coordinates(table: Table, names: tuple[str, str]) -> tuple[list[Floats], list[str]]:
+def usable_coordinates(
+    table: Table, names: tuple[str, str], in_degrees: bool | None = None
+) -> tuple[list[Floats], list[str]]:
     """Return the two columns, with a gap in both wherever they are no place, and notes."""
     east, north = map(table.numbers, ordered := _east_first(names))
     known, wrong, notes = ~np.isnan(east + north), np.zeros(len(east), np.bool_), []
-    if _are_degrees(ordered, east, north):
+    if _are_degrees(ordered, east, north) if in_degrees is None else in_degrees:
         wrong = (np.abs(east) > 360) | (np.abs(north) > 90)
         if 10 * wrong.sum() > known.sum():
             raise Refusal(
                 f"“{ordered[1]}” is beyond 90 in {count(int(wrong.sum()), 'row')}, so it is no latitude. "
-                "If longitude and latitude are swapped, swap the columns' names back."
+                "If longitude and latitude are swapped, swap the columns' names back. "
+                "Coordinates on a flat grid can be named easting and northing."
             )
         # Geocoders write 0, 0 for an address that they cannot find. It is believed only among places near it.
         is_zero = (east == 0) & (north == 0)

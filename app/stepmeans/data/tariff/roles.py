@@ -126,6 +126,6 @@ def outcome_notes(table: Table, roles: Roles, rows: Indices) -> list[str]:
             )
     if roles.has_frequency and (idle := ~(np.abs(values["exposure"]) > 0)).any():
         claimed = int((idle & (values["claims"] > 0)).sum())
-        with_claims = f", {claimed:,} of them with claims, which still count" if claimed else ""
+        with_claims = f", {claimed:,} of them with claims, which still count in the sums" if claimed else ""
         notes.append(f"{count(int(idle.sum()), 'row')} with no exposure{with_claims}.")
     return notes
