@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from stepmeans.model.samples import SAMPLES
+from stepmeans.model.examples.samples import SAMPLES
 
 import stepmeans
 from stepmeans.data.tariff.location import places_of

@@ -82,6 +82,7 @@ def apply_rule(rule: Rule, table: Table, progress: Progress = QUIET, read_other:
 def _looked_up(rule: Rule, lookup: Lookup, table: Table) -> Applied:
     labels, notes = lookup.labels(table)
     status = table.status.marked(labels == -1, RowCode.GAP, lookup.key or LOCATION)
+    status = status.marked(labels == -3, RowCode.GAP, f"the fit for this {lookup.key}")
     rows = _labeled(status := status.marked(labels == -2, RowCode.UNSEEN, lookup.key), table)
     labeling = Labeling(table, rows, labels[rows], None, None, rule.components, status, rule.cluster_names)
     return Applied(rule, labeling, np.zeros(len(rows), np.bool_), {}, (*table_notes(table), *status.notes(), *notes))

@@ -83,4 +83,10 @@ def connected_run(prepared: Prepared, recipe: Recipe, progress: Progress) -> tup
     ]
     if islands := int(places.cells.island.max()):
         notes.append(f"{count(islands, 'island')} counted as touching the nearest land.")
+    spots = np.column_stack([places.xy[rows], found.labels[-1]])
+    if not recipe.by and len(np.unique(spots, axis=0)) > len(np.unique(spots[:, :2], axis=0)):
+        notes.append(
+            "Some rows at one point are in different territories, and a new row there joins the first of them. "
+            "To keep them together, cluster by a key such as the postcode."
+        )
     return Passes.of(points, found.labels.astype(np.int32)), notes

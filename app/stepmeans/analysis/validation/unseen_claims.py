@@ -25,6 +25,7 @@ from stepmeans.data.table import Table
 from stepmeans.data.tariff.derived import claim_experience
 from stepmeans.data.tariff.grouping import source_of
 from stepmeans.data.tariff.holdout import HoldOut, shuffled
+from stepmeans.data.tariff.roles import outcome_columns
 from stepmeans.data.words import count
 
 FOLDS = 5
@@ -85,6 +86,11 @@ def unseen_table(fit: Fit, progress: Progress = QUIET) -> ResultTable | None:
     headline += f"{2 * saving.standard_error:,.0f}: " + ("they hold." if verdicts[0] == HOLDS else "that may be noise.")
     if restates_claims(fit, progress):
         verdicts[0], headline = None, "The features restate the claims, so unseen claims are no test of the clusters."
+    outcomes = outcome_columns(source, recipe.roles)
+    for line, name in enumerate(recipe.compare, 1):
+        if name in outcomes and name not in (recipe.exposure, recipe.premium):
+            verdicts[line] = None
+            notes.append(f"“{name}” restates the claims, so unseen claims are no test of it.")
     if recipe.compare:
         notes.append(
             "A column's relativities are those of its levels in the fitted rows, with Bühlmann-Straub credibility."

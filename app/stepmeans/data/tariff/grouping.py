@@ -161,7 +161,7 @@ def _places(grouping: Grouping, names: tuple[str, str]) -> tuple[dict[str, Colum
     means = {name: grouping.means(values, None) for name, values in zip(names, coordinates, strict=True)}
     rows = np.flatnonzero((grouping.codes >= 0) & ~np.isnan(coordinates[0]))
     codes, located = grouping.codes[rows], [own[rows] for own in coordinates]
-    squares = sum(np.square(own - mean[codes]) for own, mean in zip(located, means.values(), strict=True))
+    squares = np.square(located[0] - means[names[0]][codes]) + np.square(located[1] - means[names[1]][codes])
     if len(unsure := np.unique(codes[squares > 0])):
         # The drivers of one vehicle model live all over the country, and their mean location says nothing.
         if squares.sum() / (len(rows) - len(np.unique(codes))) > sum(own.var() for own in located) / 2:

@@ -12,6 +12,7 @@ from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.data import arrow
 from stepmeans.data.tariff.derived import claim_experience
 from stepmeans.data.tariff.grouping import GROUP_ROWS
+from stepmeans.data.tariff.roles import CREDIBLE
 from stepmeans.files.export.labels import reasons_column
 from stepmeans.files.write.tables import write_table
 
@@ -30,7 +31,7 @@ def lookup_columns(fit: Fit) -> dict[str, Any]:
     columns |= {name: table.numbers(name) for name in (*fit.recipe.roles.outcomes.values(), GROUP_ROWS)}
     if experience:
         columns |= {c.key: c.values for c in experience_columns(table, experience, np.arange(table.row_count))[2:]}
-    return columns
+    return columns | {name: table.numbers(name) for name in CREDIBLE if table.has(name)}
 
 
 def export_lookup(fit: Fit, path: Path, progress: Progress = QUIET) -> list[str]:
