@@ -3,10 +3,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from stepmeans.model.examples.samples import SAMPLES
 
 import stepmeans
 from stepmeans.data.tariff.location import places_of
+from stepmeans.model.examples.samples import SAMPLES
 from tests.core.spatial.layouts import LAYOUTS, country, pieces
 from tests.located import located_policies, says
 
