@@ -33,7 +33,7 @@ from scipy.sparse.linalg import spsolve
 from scipy.spatial import Delaunay
 from sklearn.cluster import AgglomerativeClustering
 places = pd.read_csv(sys.argv[1]).groupby("postcode").agg(dict(expo="sum", nclaims="sum", long="first", lat="first"))
-corners = Delaunay(places[["long", "lat"]] * (70, 111)).simplices
+corners = Delaunay(places[["long", "lat"]].to_numpy() * (70, 111)).simplices
 edges = np.concatenate([corners[:, :2], corners[:, 1:], corners[:, ::2]])
 links = sparse.coo_array((np.ones(len(edges)), edges.T), (len(places),) * 2)
 links = ((links + links.T) > 0).astype(float).tocsr()
