@@ -9,6 +9,7 @@ from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.analysis.validation import judging
 from stepmeans.analysis.validation.choosing_k import score_range
+from stepmeans.data.status import RowStatus
 from stepmeans.data.table import Column, Table
 from tests.benchmarks.portfolio import blobs
 from tests.benchmarks.timing import Result, best_time
@@ -20,7 +21,7 @@ def generated(n):
     values = blobs(n, 8, 8)
     cells = pa.chunked_array([pa.repeat("", n)])
     columns = tuple(Column(f"x{j}", "number", cells, np.ascontiguousarray(x)) for j, x in enumerate(values.T))
-    return values, Table("blobs", columns), Recipe(tuple(Feature(column.name) for column in columns), 8, "none")
+    return values, Table("blobs", columns, RowStatus.in_use(n)), Recipe(tuple(Feature(column.name) for column in columns), 8, "none")
 
 
 def silhouette():
@@ -49,6 +50,11 @@ def measure():
     same = f"10 restarts, Calinski-Harabasz, Davies-Bouldin, silhouette of {judging.SILHOUETTE_SAMPLE:,} rows in both"
     yield Result("k = 2 to 12, 100,000 × 8", quick, "scikit-learn", peer, same)
     yield Result("The same, plus gap statistic and stability", full, "scikit-learn, without those", peer)
+
+    _, table, recipe = generated(100_000)
+    for k in 1_000, 4_000:
+        fit = make_fit(table, recipe.but(k=k, restarts=1))
+        yield Result(f"Stability, 100,000 × 8, k = {k:,}", best_time(lambda fit=fit: judging.stability_of(fit), 1)[0])
 
     _, table, recipe = generated(1_000_000)
     fit = make_fit(table, recipe)

@@ -19,6 +19,7 @@ from stepmeans.analysis.model_points.saved import model_points
 from stepmeans.analysis.recipe.defaults import default_recipe
 from stepmeans.analysis.recipe.recipe import ModelPointSettings
 from stepmeans.files.export.model_points import assess
+from stepmeans.files.project.sources import Sources
 from stepmeans.files.read.tables import read_table
 from tests.benchmarks.timing import Result, best_time, public_data
 
@@ -49,7 +50,7 @@ def beside_scikit_learn(path, k):
         model = KMeans(k, n_init=10, random_state=0).fit(z)
         return pairwise_distances_argmin(model.cluster_centers_, z), np.bincount(model.labels_)
 
-    seconds, _ = best_time(lambda: assess(make_fit(table, default_recipe(table).but(k=k))), 4)
+    seconds, _ = best_time(lambda: assess(make_fit(table, default_recipe(table).but(k=k)), Sources(table).read), 4)
     work = f"lifelib, 10,000 policies to {k:,} points"
     return Result(work, seconds, "scikit-learn, 10 restarts", best_time(peer, 2)[0], "ours with calibration and totals")
 

@@ -17,6 +17,7 @@ from tests.benchmarks.timing import Result, best_time, public_data
 
 ROOT = Path(__file__).parents[2]
 
+SCRIPT = "a pandas and scikit-learn script"
 PEER_SCRIPT = """
 import sys
 import pandas as pd
@@ -42,8 +43,7 @@ os._exit(0)
 # The moments at which the window is painted, has all its menus and panels, and shows the sample.
 OUR_WINDOW = """
 import os, time
-from stepmeans.views.shell.application import make_application
-from stepmeans.views.shell.main_window import MainWindow
+from stepmeans.views.shell.application import make_application, make_window
 application, window = make_application(), make_window()
 window.show()
 application.processEvents()
@@ -70,6 +70,16 @@ def moments(script, repeats, **environment):
     return map(min, zip(*runs, strict=True))
 
 
+def first_fit(folder):
+    file, out = write_portfolio(folder / "small.csv", 3_000, 6), folder / "out.csv"
+
+    def from_nothing():
+        python("main.py", "fit", file, "-k", 4, "--out", out, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder))
+
+    peer, _ = best_time(lambda: python("-c", PEER_SCRIPT, file, 4, out))
+    return Result("First fit, nothing compiled, 3,000 × 6", best_time(from_nothing)[0], SCRIPT, peer)
+
+
 def default_fit(name, table, k):
     seconds, fit = best_time(lambda: make_fit(table, default_recipe(table).with_k(k)), 2)
     peer, model = best_time(lambda: KMeans(k, n_init=10, random_state=0).fit(fit.points.values), 1)
@@ -88,13 +98,14 @@ def measure():
         painted, _, picture = moments(OUR_WINDOW, 1, **private, NUMBA_CACHE_DIR=name)
         yield Result("Very first start to the sample's picture", picture, remark=f"the window after {painted:.2f} s")
 
-        for rows, k, repeats in (50, 3, 5), (1_000_000, 8, 2):
-            file, out = write_portfolio(folder / "table.csv", rows), folder / "out.csv"
+        yield first_fit(folder)
+        for rows, width, k, repeats in (50, 10, 3, 5), (200, 4_000, 4, 3), (1_000_000, 10, 8, 2):
+            file, out = write_portfolio(folder / "table.csv", rows, width), folder / "out.csv"
             ours, _ = best_time(
                 lambda t=file, k=k, o=out: python("main.py", "fit", t, "-k", k, "--out", o), repeats + 1
             )
             peer, _ = best_time(lambda t=file, k=k, o=out: python("-c", PEER_SCRIPT, t, k, o), repeats)
-            yield Result(f"CSV to labeled CSV, {rows:,} × 10, k = {k}", ours, "a pandas and scikit-learn script", peer)
+            yield Result(f"CSV to labeled CSV, {rows:,} × {width:,}, k = {k}", ours, SCRIPT, peer)
         table = read_table(file)
         for k in 8, 20:
             yield default_fit("1,000,000 × 10", table, k)

@@ -6,10 +6,11 @@ from functools import partial
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from stepmeans.views.widgets.panel import Pages
 from tests.benchmarks.portfolio import write_portfolio
 from tests.benchmarks.timed_window import open_with_k, slider, timed_window
 from tests.benchmarks.timing import Result
+
+LONG_SECTIONS = {"stability", "sensitivity"}
 
 
 def wiggle(driver):
@@ -19,11 +20,11 @@ def wiggle(driver):
 
 
 def tour(driver, title):
+    """Open a tab, and each section of it that does no long work."""
     tab = driver.workbench.tabs.show_tab(title)
-    pages = tab if isinstance(tab, Pages) else tab.findChild(Pages)
-    for page in pages.pages if pages else ():
-        driver.settle()
-        pages.show_page(page)
+    for section in getattr(tab, "sections", {}).keys() - LONG_SECTIONS:
+        driver.section(title, section)
+        tab.sections[section].heading.setChecked(False)
 
 
 def edit(driver, **settings):
@@ -32,11 +33,16 @@ def edit(driver, **settings):
 
 def long_actions(driver, path):
     """Those that show progress, and can be canceled."""
-    workbench, folder, tab = driver.workbench, driver.folder, driver.workbench.show_tab
+    workbench, folder, tab = driver.workbench, driver.folder, driver.workbench.tabs.show_tab
+
+    def validate(wanted):
+        """Close the other sections first, or they would all set to work."""
+        for name, section in tab("Validate").sections.items():
+            section.heading.setChecked(name == wanted)
+        return tab("Validate").show_section(wanted)
 
     def apply():
-        tab("New data").show_page("Another file")
-        tab("New data").page("Another file").read(path)
+        validate("new-rows").read(path)
 
     def search():
         driver.type(tab("Data").search, f"1000.{driver.document.recipe.seed}")
@@ -50,9 +56,9 @@ def long_actions(driver, path):
         yield f"{suffix} report", partial(driver.write_report, folder / f"report.{suffix}")
     yield "sort", lambda: tab("Data").table.horizontalHeader().sectionClicked.emit(4)
     yield "search", search
-    yield "score k", workbench.actions["Score a range of k"].trigger
-    yield "stability", workbench.actions["Check stability"].trigger
-    yield "sensitivity", lambda: tab("Compare").show_page("Sensitivity")
+    yield "score k", lambda: validate("k").score()
+    yield "stability", partial(validate, "stability")
+    yield "sensitivity", partial(validate, "sensitivity")
     yield "apply", apply
     yield "model points", pick_points
     yield "better optimum", lambda: edit(driver, thorough=True)
@@ -64,11 +70,11 @@ def actions(driver, path):
     yield "open", partial(open_with_k, driver, path)
     yield "drag and refit", partial(wiggle, driver)
     yield "select a row", lambda: driver.document.select(500_000)
-    yield "pin a baseline", workbench.actions["Use equal multipliers as the baseline"].trigger
-    for title in "Clusters", "Choose k", "Compare", "Components", "Data", "Map":
+    yield "pin a baseline", workbench.actions["pin-equal"].trigger
+    for title in "Clusters", "Validate", "Components", "Data", "Map":
         yield f"{title} tab", partial(tour, driver, title)
     yield "save", lambda: driver.workbench.project.write(driver.folder / "project.stepmeans")
-    yield "holdout", lambda: (workbench.actions["Test on a holdout"].trigger(), edit(driver, holdout=0.3))
+    yield "holdout", lambda: (workbench.actions["holdout"].trigger(), edit(driver, holdout=0.3))
     yield from long_actions(driver, path)
 
 

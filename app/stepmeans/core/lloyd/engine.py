@@ -232,7 +232,7 @@ def _assign(points: Points, state: State, desk: Desk, stripe: int) -> None:
             load_tile(points.rough, screen, starts, first)
             screen_tile(screen, np.int64(first_pick), last_pick)
             for i in range(lanes.lesser(TILE, count - first)):
-                row, cluster, gap = rows[np.uint64(first + i)], np.uint32(screen.tile[i]), screen.tile[TILE + i]
+                row, cluster, gap = rows[np.uint64(first + i)], lanes.bits_of(screen.tile[i]), screen.tile[TILE + i]
                 if gap > 0:
                     state.keys[row] = gap + limits[cluster] * np.float32(1 - 12 * EPSILON)  # The drift, rounded down.
                 else:

@@ -5,6 +5,7 @@ bound on the error. Where the two nearest are farther apart than that bound, the
 rows go to the rule itself.
 """
 
+import ctypes
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,8 @@ def make_screen(points: Points, k: int) -> Screen:
     unit = float((points.extent * points.multipliers).max()) or 1.0
     factors = (points.scale * points.multipliers / unit).astype(np.float32)
     tile = np.empty((p + lanes.DEPTH + 1) * TILE, np.float32)
-    tile = tile[-tile.ctypes.data % 64 // 4 :]  # A vector that straddles two cache lines loads at half speed.
+    # A vector that straddles two cache lines loads at half speed.
+    tile = tile[-ctypes.addressof(ctypes.c_char.from_buffer(tile.data)) % 64 // 4 :]
     return Screen(np.full((padded, p), np.inf, np.float32), factors, unit, tile, np.arange(2 * padded, dtype=np.uint32))
 
 
@@ -93,14 +95,14 @@ def load_tile(rough: Singles, screen: Screen, starts: Indices, first: int) -> No
 def screen_tile(screen: Screen, first_pick: int, last_pick: int) -> None:
     """Screen the loaded rows against this range of the picks.
 
-    Afterwards tile[i] is row i's likely cluster, and tile[TILE + i] is a lower bound on how much farther
+    Afterwards the bits of tile[i] are row i's likely cluster, and tile[TILE + i] is a lower bound on how much farther
     every other centroid is.
     """
     p, tile, centroids, picks = len(screen.factors), screen.tile, screen.centroids, screen.picks
     zero, shrink = lanes.repeat(np.float32(0), _ROWS), lanes.repeat(np.float32(1 - (p + 32) * EPSILON), _ROWS)
     for part in range(0, TILE, _ROWS):
         least = second = lanes.repeat(np.float32(1e30), _ROWS)
-        nearest = zero
+        nearest = lanes.repeat(np.uint32(0), _ROWS)
         for pick in range(first_pick, last_pick, _CENTROIDS):
             a = b = c = d = zero
             one, two = picks[np.uint64(pick)], picks[np.uint64(pick + 1)]
@@ -134,7 +136,7 @@ def _add_square(values: Singles, centroid: float, total: Singles) -> Singles:
 def _rank(distance: Singles, cluster: int, nearest: Singles, least: Singles, second: Singles) -> tuple[Singles, ...]:
     loser = lanes.where_less(least, distance, distance, least)
     return (
-        lanes.where_less(distance, least, lanes.repeat(np.float32(cluster), _ROWS), nearest),
+        lanes.where_less(distance, least, lanes.repeat(cluster, _ROWS), nearest),
         lanes.where_less(distance, least, distance, least),
         lanes.where_less(loser, second, loser, second),
     )
@@ -179,7 +181,7 @@ def _label(points: Points, screen: Screen, centroids: Floats, rows: Indices, sta
         load_tile(points.rough, screen, starts, np.int64(0))
         screen_tile(screen, np.int64(0), len(centroids))
         for i in range(lanes.lesser(TILE, len(rows) - first)):
-            row, cluster = rows[np.uint64(first + i)], np.int64(screen.tile[i])
+            row, cluster = rows[np.uint64(first + i)], np.int64(lanes.bits_of(screen.tile[i]))
             if not screen.tile[TILE + i] > 0:
                 cluster, _ = exact_nearest(points, row, centroids)
             labels[np.uint64(row)] = cluster
@@ -188,4 +190,5 @@ def _label(points: Points, screen: Screen, centroids: Floats, rows: Indices, sta
 @lean_kernel
 def _own(points: Points, centroids: Floats, labels: Labels, start: int, stop: int, out: Floats) -> None:
     for row in range(start, stop):
+        lanes.prefetch(points.values, row * points.values.shape[1] + 256)
         out[np.uint64(row)] = squared_distance(points, row, centroids, np.int64(labels[np.uint64(row)]))

@@ -1,5 +1,6 @@
 """Rows made ready for the kernels, with the metric that they are measured in."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,8 @@ class Points(NamedTuple):
 
 def as_floats(array: NDArray) -> Floats:
     """The one kind of array that the kernels are compiled for."""
-    return np.require(array, np.float64, ["C", "W", "E"])
+    floats = np.asarray(array, np.float64, order="C")
+    return floats if floats.flags.writeable else floats.copy()
 
 
 def prepare(
@@ -86,7 +88,7 @@ def prepare(
 
     def roughen(scale: Floats) -> Floats:
         extents = threads.each_range(lambda a, b: _roughen(values[a:b], origin, scale, rough[a * p :]), n, p, progress)
-        return np.max(extents, axis=0)
+        return reduce(np.maximum, extents)
 
     # A guess at each column's size spares a pass over the rows. Only a wild one could exhaust float32's range.
     scale = np.fmax(np.abs(sample).max(axis=0), 1e-300)
@@ -97,7 +99,7 @@ def prepare(
     if ((extent > 0) & ((extent / _WILD > scale) | (scale / _WILD > extent))).any():
         roughen(scale := np.maximum(extent, 1e-300))
     points = Points(values, np.empty(0), np.ones(p), tie_tolerance, rough, origin, scale * (extent > 0), extent)
-    return points.with_row_weights(row_weights).with_multipliers(points.multipliers)
+    return (points if row_weights is None else points.with_row_weights(row_weights)).with_multipliers(points.multipliers)
 
 
 @inlined
@@ -116,11 +118,11 @@ def squared_distance(points: Points, row: int, centroids: Floats, cluster: int) 
 
 
 def _roughen(values: Floats, origin: Floats, scale: Floats, rough: Singles) -> Floats:
-    """Return the extent. Narrow rows are walked 64 at a time as one flat run, so that the loop vectorizes."""
-    origins, shrinks, widest = spans = np.zeros((3, 64 if len(origin) < 64 else 1, len(origin)))
-    origins[:], shrinks[:] = origin, 1 / scale
-    _roughen_runs(values.reshape(-1), *spans.reshape(3, -1), rough)
-    return widest.max(axis=0)
+    """Return the extent. Narrow rows are walked 32 at a time as one flat run, so that the loop vectorizes."""
+    spans = np.zeros((3, 32 if len(origin) < 64 else 1, len(origin)))
+    spans[0], spans[1] = origin, 1 / scale
+    _roughen_runs(values.reshape(-1), spans[0].reshape(-1), spans[1].reshape(-1), spans[2].reshape(-1), rough)
+    return spans[2].max(axis=0)
 
 
 @lean_kernel

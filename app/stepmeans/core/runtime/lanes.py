@@ -222,8 +222,9 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def bits_of(_: Any, value: Any) -> Any:
-    """A float64's bits, as an integer."""
-    return types.uint64(types.float64), lambda _, builder, __, values: builder.bitcast(values[0], ir.IntType(64))
+    """A float's bits, as an unsigned integer."""
+    bits = types.Integer.from_bitwidth(value.bitwidth, signed=False)
+    return bits(value), lambda _, builder, __, values: builder.bitcast(values[0], ir.IntType(value.bitwidth))
 
 
 @intrinsic

@@ -59,7 +59,7 @@ def each_range(
         progress.check()
         return work(start, min(start + size, rows))
 
-    return each(run, range(0, rows, size))
+    return [run(0)] if 0 < rows <= size else each(run, range(0, rows, size))
 
 
 class _SingleBlasThread(ContextDecorator):
