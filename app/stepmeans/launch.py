@@ -14,6 +14,8 @@ _COMMANDS = ("fit", "choose-k", "apply", "compress")
 def main() -> None:
     # The cores belong to our own threads. OpenBLAS's would spin beside them, and make sums depend on their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # numba colors the messages of its own trials, which nobody sees, and that slows compiling.
+    os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
     # Importing and compiling make millions of objects that stay, which would otherwise be swept over and over.
     gc.set_threshold(100_000)
     # Started on Windows without a console, Python has no streams, and libraries assume that it has.
@@ -29,7 +31,9 @@ def main() -> None:
             os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         from stepmeans.cli.main import run_command
 
-        sys.exit(run_command(arguments))
+        status = run_command(arguments)
+        gc.freeze()  # The process is about to end, so nothing is worth collecting.
+        sys.exit(status)
 
     if not has_display():
         print("There is no display for the window. Without one, use: stepmeans fit DATA -k K", file=sys.stderr)

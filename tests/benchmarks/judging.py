@@ -21,7 +21,11 @@ def generated(n):
     values = blobs(n, 8, 8)
     cells = pa.chunked_array([pa.repeat("", n)])
     columns = tuple(Column(f"x{j}", "number", cells, np.ascontiguousarray(x)) for j, x in enumerate(values.T))
-    return values, Table("blobs", columns, RowStatus.in_use(n)), Recipe(tuple(Feature(column.name) for column in columns), 8, "none")
+    return (
+        values,
+        Table("blobs", columns, RowStatus.in_use(n)),
+        Recipe(tuple(Feature(column.name) for column in columns), 8, "none"),
+    )
 
 
 def silhouette():

@@ -33,7 +33,7 @@ def edit(driver, **settings):
 
 def long_actions(driver, path):
     """Those that show progress, and can be canceled."""
-    workbench, folder, tab = driver.workbench, driver.folder, driver.workbench.tabs.show_tab
+    folder, tab = driver.folder, driver.workbench.tabs.show_tab
 
     def validate(wanted):
         """Close the other sections first, or they would all set to work."""

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepmeans.core.arrays import Floats, Indices, Labels, Mask, Singles
-from stepmeans.core.lloyd.locality import aim_sieve, make_sieve, sift
+from stepmeans.core.lloyd.locality import MANY, aim_sieve, make_sieve, sift
 from stepmeans.core.lloyd.nearest import (
     EPSILON,
     TILE,
@@ -81,8 +81,8 @@ class Desk(NamedTuple):
     """One thread's working space."""
 
     screen: Screen
-    sieve: Singles
-    """Without columns, unless the rows are in an order that keeps neighbors together."""
+    sieve: Singles | None
+    """Where the rows are in an order that keeps neighbors together. Without one, less has to be compiled."""
     limits: Singles
     """(k,) or one whole vector: the drifts, rounded up."""
     rows: NDArray[np.uint32]
@@ -117,7 +117,7 @@ def make_state(points: Points, centroids: Floats) -> State:
 def make_desk(points: Points, k: int) -> Desk:
     rows, targets = np.empty((2, _BLOCK + 1), np.uint32)
     starts, limits = np.empty(_BLOCK + TILE, np.int64), np.zeros(max(k, _FEW), np.float32)
-    return Desk(make_screen(points, k), make_sieve(points, k), limits, rows, starts, targets)
+    return Desk(make_screen(points, k), make_sieve(points, k) if k >= MANY else None, limits, rows, starts, targets)
 
 
 def make_log(iterations: int, k: int, p: int) -> Log:
@@ -165,9 +165,9 @@ def advance(
     (k, p), (first_stripe, step) = state.centroids.shape, share
     while True:
         if first_stripe < len(state.gains):
-            _aim(points, state, desk)
+            _aim(points, state.centroids, state.drift, desk.screen, desk.limits, desk.sieve)
         for stripe in range(first_stripe, len(state.gains), step):
-            _assign(points, state, desk, stripe)
+            _assign(points, state, desk, desk.sieve, stripe)
         if done == stop:
             return done
         for cluster in range(k):
@@ -189,17 +189,20 @@ def advance(
 
 
 @inlined
-def _aim(points: Points, state: State, desk: Desk) -> None:
-    aim_screen(desk.screen, points, state.centroids)
-    aim_sieve(desk.sieve, desk.screen, len(state.drift))
-    for cluster in range(len(state.drift)):
-        desk.limits[cluster] = state.drift[cluster] * (1 + 4 * EPSILON)
+def _aim(
+    points: Points, centroids: Floats, drift: Floats, screen: Screen, limits: Singles, sieve: Singles | None
+) -> None:
+    aim_screen(screen, points, centroids)
+    if sieve is not None:
+        aim_sieve(sieve, screen, len(drift))
+    for cluster in range(len(drift)):
+        limits[cluster] = drift[cluster] * (1 + 4 * EPSILON)
 
 
 @called
-def _assign(points: Points, state: State, desk: Desk, stripe: int) -> None:
+def _assign(points: Points, state: State, desk: Desk, sieve: Singles | None, stripe: int) -> None:
     (n, p), k, stripes = points.values.shape, len(state.centroids), len(state.gains)
-    screen, sieve, limits, rows, starts, targets = desk
+    screen, _, limits, rows, starts, targets = desk
     moved = ties = looked_at = failures = 0
     first_pick, last_pick, tiles = 0, k, 1
     gain, stop = 0.0, n * (stripe + 1) // stripes
@@ -217,18 +220,19 @@ def _assign(points: Points, state: State, desk: Desk, stripe: int) -> None:
             for i in range(np.uint64(first + TILE), np.uint64(lanes.lesser(first + 2 * TILE, count))):
                 lanes.prefetch(points.rough, starts[i])
                 lanes.prefetch(points.rough, starts[i] + p - 1)
-            while sieve.shape[1] and first >= sifted:
-                # Rows share a sifting in groups, which grow while they keep few centroids and shrink if they keep many.
-                first_pick, sifted = len(screen.centroids), first + tiles * TILE
-                last_pick = sift(sieve, screen, points.rough, starts, first, lanes.lesser(sifted, count))
-                screened = (last_pick - first_pick) * tiles
-                failures = failures + 1 if tiles == 1 and 4 * screened > 3 * k else 0
-                if failures > 2:  # With many features, a box rules out little.
-                    first_pick, last_pick, sifted = 0, k, first + failures * TILE
-                elif tiles > 1 and 2 * screened > k:
-                    tiles, sifted = tiles // 2, first
-                elif tiles < 16 and 12 * screened < k:
-                    tiles *= 2
+            if sieve is not None:
+                while first >= sifted:
+                    # Rows are sifted in groups, which grow while they keep few centroids and otherwise shrink.
+                    first_pick, sifted = len(screen.centroids), first + tiles * TILE
+                    last_pick = sift(sieve, screen, points.rough, starts, first, lanes.lesser(sifted, count))
+                    screened = (last_pick - first_pick) * tiles
+                    failures = failures + 1 if tiles == 1 and 4 * screened > 3 * k else 0
+                    if failures > 2:  # With many features, a box rules out little.
+                        first_pick, last_pick, sifted = 0, k, first + failures * TILE
+                    elif tiles > 1 and 2 * screened > k:
+                        tiles, sifted = tiles // 2, first
+                    elif tiles < 16 and 12 * screened < k:
+                        tiles *= 2
             load_tile(points.rough, screen, starts, first)
             screen_tile(screen, np.int64(first_pick), last_pick)
             for i in range(lanes.lesser(TILE, count - first)):

@@ -60,12 +60,12 @@ def _split(rough: Singles, factors: Singles, order: Indices, stops: Indices) -> 
 
 def make_sieve(points: Points, k: int) -> Singles:
     """Space for `sift`: the centroids feature by feature, then their distances, padded to whole tiles."""
-    return np.full((points.values.shape[1] + 1, k + -k % TILE if k >= MANY else 0), np.inf, np.float32)
+    return np.full((points.values.shape[1] + 1, k + -k % TILE), np.inf, np.float32)
 
 
 @inlined
 def aim_sieve(sieve: Singles, screen: Screen, k: int) -> None:
-    for cluster in range(lanes.lesser(k, sieve.shape[1])):
+    for cluster in range(k):
         for j in range(len(screen.factors)):
             sieve[j, cluster] = screen.centroids[cluster, j]
 

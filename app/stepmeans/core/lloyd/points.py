@@ -99,7 +99,9 @@ def prepare(
     if ((extent > 0) & ((extent / _WILD > scale) | (scale / _WILD > extent))).any():
         roughen(scale := np.maximum(extent, 1e-300))
     points = Points(values, np.empty(0), np.ones(p), tie_tolerance, rough, origin, scale * (extent > 0), extent)
-    return (points if row_weights is None else points.with_row_weights(row_weights)).with_multipliers(points.multipliers)
+    return (points if row_weights is None else points.with_row_weights(row_weights)).with_multipliers(
+        points.multipliers
+    )
 
 
 @inlined

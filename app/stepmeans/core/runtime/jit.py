@@ -14,7 +14,7 @@ from numba.core.runtime import rtsys
 
 from stepmeans.core.runtime.compiler import KernelCompiler, PieceCompiler
 
-_PLAIN: dict[str, Any] = {"_nrt": False, "no_rewrites": True}
+_PLAIN: dict[str, Any] = {"_nrt": False}
 
 
 def kernel(function: Callable[..., Any], allocates: bool = True) -> Any:
