@@ -77,11 +77,7 @@ def choose_k(driver):
     driver.ask_nothing()
     driver.workbench.opening.open_sample()
     driver.settle()
-    driver.choose(driver.named("Row weight"), "exposure")
-    driver.settle()
-    tab = driver.workbench.tabs.show_tab("Choose k")
-    driver.click(tab.score_button)
-    driver.settle()
+    tab = driver.section("Validate", "k")
     return ImageQt.fromqpixmap(tab.grab()).convert("RGB")
 
 

@@ -3,6 +3,7 @@
 import time
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
@@ -70,6 +71,13 @@ def actions(driver, path):
     yield "open", partial(open_with_k, driver, path)
     yield "drag and refit", partial(wiggle, driver)
     yield "select a row", lambda: driver.document.select(500_000)
+    loop = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 200)), np.sin(turn)])
+    yield "lasso", lambda: driver.map_tab.pointer.lasso.closed.emit(2 * loop)
+    yield "leave out", driver.workbench.actions["leave-out"].trigger
+    yield "undo", driver.workbench.actions["undo"].trigger
+    yield "select a cluster", lambda: driver.workbench.selection.select_cluster(1)
+    yield "color by a column", lambda: driver.choose(driver.map_tab.color, driver.document.fit.space.names[0])
+    yield "select nothing", driver.workbench.actions["deselect"].trigger
     yield "pin a baseline", workbench.actions["pin-equal"].trigger
     for title in "Clusters", "Validate", "Components", "Data", "Map":
         yield f"{title} tab", partial(tour, driver, title)

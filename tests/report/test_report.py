@@ -14,10 +14,12 @@ from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.recipe.recipe import Feature, Recipe
 from stepmeans.analysis.results.result_table import text_table
 from stepmeans.analysis.validation.choosing_k import score_range
+from stepmeans.core.runtime.progress import QUIET
 from stepmeans.data.status import RowCode
 from stepmeans.data.steps.formula import Formula
 from stepmeans.files.project.project import Work
 from stepmeans.files.read.tables import read_pasted
+from stepmeans.library.study import fit_recipe, open_study
 from stepmeans.report.blocks import Paragraph, Report, Section
 from stepmeans.report.formats import report_files
 from stepmeans.report.pdf import pdf_report
@@ -135,3 +137,13 @@ def test_a_report_needs_no_display(tmp_path):
     done = subprocess.run([*command, "--author", "Pricing team"], cwd=tmp_path, env=bare, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     assert "Pricing team" in pdf_text((tmp_path / "a.pdf").read_bytes())
+
+
+def test_it_opens_with_the_verdict_on_noise_and_has_the_elbow_and_the_mix(qapp, tmp_path):
+    random = np.random.default_rng(0)
+    rows = [[*random.normal(size=8).round(2), random.choice(["north", "south"])] for _ in range(150)]
+    study = open_study(write_rows(tmp_path / "noise.csv", [*"abcdefgh", "zone"], rows), {}, QUIET)
+    work = Work(study.sources, study.recipe, fit_recipe(study.sources, study.recipe))
+    text = page_text(next(report_files([tmp_path / "a.html"], work))[1])
+    assert text.index("The data show no clear groups") < text.index("Stands out by") < text.index("The mix of zone")
+    assert "Look for an elbow" in text

@@ -19,15 +19,15 @@ class ObjectiveChart(Plot):
             self.plotItem.addItem(item)
         self._drawn: tuple[Run, Ink] | None = None
         self._index: int | None = None
-        self._corners: Indices = np.empty(0, np.int64)
+        self.corners: Indices = np.empty(0, np.int64)
 
     @drawing
     def show_run(self, run: Run, index: int) -> None:
         """This is called for every step and every move of a slider, so only what changed is drawn again."""
         ink, objectives = self.ink, run.objectives
         if self._drawn != (run, ink):
-            self._drawn, self._index, self._corners = (run, ink), None, _corners(objectives)
-            self.whole.setData(self._corners + 1, objectives[self._corners], pen=pg.mkPen(ink.line, width=2))
+            self._drawn, self._index, self.corners = (run, ink), None, _corners(objectives)
+            self.whole.setData(self.corners + 1, objectives[self.corners], pen=pg.mkPen(ink.line, width=2))
             self.so_far.setPen(ink.accent, width=2)
             self.here.setData([0], [0], brush=ink.accent, **outlined(8, ink.paper))
             margin = 0.14 * (np.ptp(objectives) or objectives[0] or 1.0)
@@ -35,7 +35,7 @@ class ObjectiveChart(Plot):
             self.plotItem.setYRange(objectives[-1] - margin, objectives[0] + margin, padding=0)
         if self._index != index:
             self._index = index
-            drawn = np.append(self._corners[self._corners < index], index)
+            drawn = np.append(self.corners[self.corners < index], index)
             self.so_far.setData(drawn + 1, objectives[drawn])
             self.here.setPos(index + 1, objectives[index])
 

@@ -22,7 +22,7 @@ class Lasso(Overlay):
 
     def __init__(self, plot: Plot) -> None:
         super().__init__()
-        self._plot, self._corners = plot, list[QPointF]()
+        self._plot, self.corners = plot, list[QPointF]()
         plot.plotItem.addItem(self, ignoreBounds=True)
         self.setZValue(-1)  # The centroids get the first offer of a drag.
 
@@ -30,24 +30,24 @@ class Lasso(Overlay):
         if event.isStart():
             if event.button() != Qt.MouseButton.LeftButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 return event.ignore()
-            self._corners = [QPointF(event.buttonDownPos())]
+            self.corners = [QPointF(event.buttonDownPos())]
             self.setZValue(100)
         event.accept()
-        self._corners.append(QPointF(event.pos()))
+        self.corners.append(QPointF(event.pos()))
         if event.isFinish():
-            corners, self._corners = self._corners, []
+            corners, self.corners = self.corners, []
             self.setZValue(-1)
             self.closed.emit(np.array([corner.toTuple() for corner in corners]).T)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        if self._corners:
+        if self.corners:
             pen, fill = QPen(QColor(self._plot.ink.accent), 1.5, Qt.PenStyle.DashLine), QColor(self._plot.ink.accent)
             pen.setCosmetic(True)
             fill.setAlpha(30)
             painter.setPen(pen)
             painter.setBrush(fill)
-            painter.drawPolygon(self._corners)
+            painter.drawPolygon(self.corners)
 
 
 def inside(xy: Floats, corners: Floats) -> Indices:

@@ -1,12 +1,15 @@
 """The features' less frequent settings: transforms and reasons, and many features at once."""
 
+import numpy as np
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
+from stepmeans.analysis.fit.standardizing import learn_number
 from stepmeans.analysis.recipe.defaults import is_category
 from stepmeans.analysis.recipe.parts import Limit
 from stepmeans.analysis.recipe.recipe import Feature
 from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.setting import check_settings
+from stepmeans.data.status import RowCode
 from stepmeans.data.words import count
 from stepmeans.model.document import Document
 from stepmeans.views.widgets.controls import Choice, button, check_box, read_number
@@ -53,6 +56,16 @@ class FeatureDialog(FormDialog):
             cap=_limit(self.cap.text()) if amounts else None,
             log=amounts and self.log.isChecked(),
         )
+        table, feature = self._document.table, changed.feature(self._name)
+        if table and amounts and (feature.log or (feature.floor and feature.cap)):
+            # What the fit would refuse is refused here, where it can be mended.
+            numbers = table.numbers(self._name)[table.status.has([RowCode.IN_USE])]
+            learn_number(
+                feature.but(multiplier=1.0),
+                numbers if feature.fill != "none" else numbers[~np.isnan(numbers)],
+                None,
+                "none",
+            )
         self._document.edit(changed, f"the settings of {self._name}")
 
     def _follow_category(self) -> None:
