@@ -44,20 +44,25 @@ def davies_bouldin(points: Points, run: Run) -> float:
 class GapReference:
     """Tables without any groups, for the gap statistic (Tibshirani, Walther and Hastie, 2001).
 
-    Their rows are spread evenly over the box that holds the data along its principal directions. Objectives are
+    Their rows are spread evenly over the box that holds the data along its principal directions, or along its features
+    if that box is smaller. In a tilted box, the corners of a square cloud would pass for groups. Objectives are
     compared per unit of row weight, so a reference can have fewer rows than the data.
     """
 
     def __init__(self, points: Points, components: Components, seed: int, progress: Progress = QUIET) -> None:
-        weights = points.weights_or_none
+        weights, used = points.weights_or_none, np.flatnonzero(points.multipliers)
 
         def reach(start: int, stop: int) -> Floats:
             values = points.values[start:stop]
-            scores = components.scores(values if weights is None else values[weights[start:stop] > 0])
+            values = values if weights is None else values[weights[start:stop] > 0]
+            scores = np.hstack([components.scores(values), values[:, used] * points.multipliers[used]])
             return np.array([scores.max(axis=0, initial=-np.inf), -scores.min(axis=0, initial=np.inf)])
 
         reaches = threads.each_range(reach, len(points.values), 4 * points.values.shape[1], progress)
-        self._sides = np.max(reaches, axis=0).sum(axis=0)
+        tilted, upright = np.split(np.max(reaches, axis=0).sum(axis=0), [len(components.variances)])
+        with np.errstate(divide="ignore"):
+            is_smaller = len(upright) == len(tilted) and np.log(upright).sum() < np.log(tilted).sum()
+        self._sides = upright if is_smaller else tilted
         self._weights = None if weights is None else weights[weights > 0]
         self._population, self._seed = weighty_rows(points), seed
         self._weight = float(self._population if weights is None else weights.sum())

@@ -22,6 +22,7 @@ class BoundaryPlot(Plot):
         self.dots, self.centroids, self.names = pg.ScatterPlotItem(), CentroidMarks(), RowNames()
         for item in self.plain, self.boundaries, self.names, self.centroids, self.dots:
             self.plotItem.addItem(item, ignoreBounds=True)
+        self.dots.setZValue(3)
         self.plotItem.setAspectLocked(True)
 
     @drawing

@@ -25,6 +25,7 @@ class CentroidMarks(Overlay):
         self.positions = np.empty((0, 2))
         self.ink = LIGHT
         self.movable = False
+        self.setZValue(2)
         self.held: int | None = None
 
     def set_positions(self, positions: Floats) -> None:

@@ -41,6 +41,7 @@ class ClusterMap(RasterPlot):
             self.plotItem.addItem(item, ignoreBounds=True)
         for scatter in self.markers, self.marked, self.ring:
             scatter.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.ring.setZValue(3)
         self.passing = [self.trails, self.ring]
         self.plotItem.disableAutoRange()
         self.axis("left").setStyle(autoReduceTextSpace=False)  # A changing margin would resize the map over and over.

@@ -24,19 +24,17 @@ class Lasso(Overlay):
         super().__init__()
         self._plot, self.corners = plot, list[QPointF]()
         plot.plotItem.addItem(self, ignoreBounds=True)
-        self.setZValue(-1)  # The centroids get the first offer of a drag.
+        self.setZValue(1)  # Drags are offered from the top down: to the centroids, to this, and then to the view.
 
     def mouseDragEvent(self, event: Any) -> None:
         if event.isStart():
             if event.button() != Qt.MouseButton.LeftButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 return event.ignore()
             self.corners = [QPointF(event.buttonDownPos())]
-            self.setZValue(100)
         event.accept()
         self.corners.append(QPointF(event.pos()))
         if event.isFinish():
             corners, self.corners = self.corners, []
-            self.setZValue(-1)
             self.closed.emit(np.array([corner.toTuple() for corner in corners]).T)
         self.update()
 

@@ -205,7 +205,7 @@ class Workbench:
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         self.tabs.setMinimumWidth(400)  # A page that needs more is cut, rather than pushing the window off the screen.
         unit = left.fontMetrics().horizontalAdvance("0")
-        splitter.setSizes([44 * unit, 120 * unit])
+        splitter.setSizes([42 * unit, 120 * unit])
         if isinstance(saved := QSettings().value("split"), QByteArray):
             splitter.restoreState(saved)
         self.window.closing.connect(lambda: QSettings().setValue("split", splitter.saveState()))

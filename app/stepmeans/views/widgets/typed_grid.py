@@ -1,4 +1,4 @@
-"""A small table to type or paste into. It always has an empty line at its end."""
+"""A small table to type or paste into."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -34,12 +34,15 @@ class TypedGrid(TableView):
         self.lines = [[*line, *[""] * len(titles)][: len(titles)] for line in lines]
         while self.lines and not any(self.lines[-1]):
             self.lines.pop()
-        lines, current = [*self.lines, [""] * len(titles)], self.currentIndex()
+        # The grid never changes its shape while a cell is typed in, which would close the editor.
+        blanks, current = [""] * (MOST_LINES - len(self.lines)), self.currentIndex()
+        lines = [*self.lines, *([blank] * len(titles) for blank in blanks)]
         swatches = range(len(self.lines)) if self._is_clusters else ()
-        names = ResultColumn(self._title, [*map(self._name_of, range(len(self.lines))), ""], swatches=swatches)
+        names = ResultColumn(self._title, [*map(self._name_of, range(len(self.lines))), *blanks], swatches=swatches)
         cells = [ResultColumn(title, [line[at] for line in lines]) for at, title in enumerate(titles)]
         self.show_columns([names, *(replace(column, written_numbers=True) for column in cells)])
-        self.setCurrentIndex(self.grid.index(min(max(current.row(), 0), len(self.lines)), max(current.column(), 1)))
+        if not self.currentIndex().isValid():
+            self.setCurrentIndex(self.grid.index(max(current.row(), 0), 1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
@@ -52,7 +55,7 @@ class TypedGrid(TableView):
             super().keyPressEvent(event)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """As in Excel, Tab and Enter move on. Qt's own way loses its place when the table grows."""
+        """As in Excel, Tab and Enter move on."""
         hints = QAbstractItemDelegate.EndEditHint
         super().closeEditor(editor, hints.NoHint)
         step = {hints.EditNextItem: self.CursorAction.MoveNext, hints.EditPreviousItem: self.CursorAction.MovePrevious}

@@ -55,7 +55,7 @@ class QuestionSheet(Worksheet):
             z, centroids = self._values = _numbers(self.points, "point"), _numbers(self.centroids, "centroid")
         except Refusal as refusal:
             return self.show_workings(None, str(refusal))
-        names, titles = (grid.grid.columns[0].values[:-1] for grid in (self.points, self.centroids))
+        names, titles = (grid.grid.columns[0].values[: len(grid.lines)] for grid in (self.points, self.centroids))
         self.show_workings(Workings(self.points.titles_typed, names, titles, np.square(z[:, None] - centroids)))
 
     def present(self) -> None:

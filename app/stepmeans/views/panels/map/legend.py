@@ -34,7 +34,7 @@ class Legend(Panel):
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self._naming = Editing([0], lambda cluster, _, name: self._document.rename(cluster, name.strip()), self._name)
-        layout = column((self.table, 1), margin=QMargins(0, 4, 4, 4))
+        layout = column((self.table, 1), margin=QMargins(0, 4, 0, 4))
         layout.addStretch()
         self.setLayout(layout)
         self.setFixedWidth(120)
@@ -61,7 +61,7 @@ class Legend(Panel):
     def _show(self, columns: list[ResultColumn]) -> None:
         self.table.show_columns(columns)
         scrolls = self.table.sizeHint().height() > self.height()
-        self.setFixedWidth(min(_WIDEST, self.table.natural_width + (16 if scrolls else 6)))
+        self.setFixedWidth(min(_WIDEST, self.table.natural_width + (12 if scrolls else 2)))
 
     def _select(self, line: int) -> None:
         if bands := self._bands:

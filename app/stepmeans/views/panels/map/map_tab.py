@@ -71,7 +71,7 @@ class MapTab(QWidget):
         self.axes = holding(row(label("x", "muted"), (self.across, 1), label("y", "muted"), (self.up, 1), spacing=6))
         coloring = label("Color", "muted"), (self.color, 2)
         line = row(self.shown_by, (self.axes, 6), *coloring, STRETCH, options, action_button(whole), spacing=6)
-        top = column(self.placing, line, margin=QMargins(12, 6, 8, 0), spacing=6)
+        top = column(self.placing, line, margin=QMargins(12, 4, 8, 0), spacing=6)
         self.setLayout(
             column(top, (row((self.views, 1), self.legend, spacing=0), 1), rule(), self.transport, spacing=0)
         )

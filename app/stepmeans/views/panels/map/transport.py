@@ -63,7 +63,7 @@ class Transport(Panel):
         centroids = button("Centroids", actions["centroids"].trigger, "link")
         centroids.setToolTip(actions["centroids"].toolTip())
         self._account = row((self.story, 1), self.figures, centroids, spacing=10)
-        self.setLayout(column(controls, self._account, margin=QMargins(12, 5, 8, 2), spacing=0))
+        self.setLayout(column(controls, self._account, margin=QMargins(12, 4, 8, 0), spacing=0))
 
         self.speed.chosen.connect(playback.set_speed)
         self.scrubber.valueChanged.connect(playback.go)
