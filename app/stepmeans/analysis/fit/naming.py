@@ -10,6 +10,8 @@ from stepmeans.core.groups import contingency
 
 _MOST_SHIFT = 0.4
 """Standard deviations. A cluster whose mean has moved further in any of the named features is another cluster."""
+_MOST_SHIFT_UNUSED = 0.2
+"""In a feature that has since been switched off, where a shift means that it was part of what set the cluster apart."""
 _SAMPLED_CELLS = 500_000
 
 
@@ -24,12 +26,15 @@ class _Named:
     stride: int
     sample: Floats
     """Every so many rows, in standard deviations."""
+    coordinates: list[str]
 
     @classmethod
     def of(cls, fit: Fit, names: tuple[str, ...]) -> "_Named":
         stride, spreads = fit.points.values.size // _SAMPLED_CELLS + 1, np.sqrt(fit.prepared.moments.variances)
         sample = fit.points.values[::stride] * (fit.points.multipliers > 0) / np.where(spreads == 0, 1, spreads)
-        return cls(names, fit.table.row_count, fit.rows, fit.run.labels, stride, sample)
+        return cls(
+            names, fit.table.row_count, fit.rows, fit.run.labels, stride, sample, list(fit.space.coordinate_names)
+        )
 
     def heirs(self, fit: Fit) -> dict[int, str]:
         """Return the names by new cluster: one that has most of the rows, is mostly made of them, and is like them."""
@@ -45,19 +50,19 @@ class _Named:
         by_row = np.full(self.row_count, -1, np.int32)
         by_row[fit.rows] = fit.run.labels
         old, new = self.labels[:: self.stride], by_row[self.rows[:: self.stride]]
-        heirs = {}
+        in_use = [name for name, w in zip(fit.space.coordinate_names, fit.points.multipliers, strict=True) if w]
+        limits, heirs = np.where(np.isin(self.coordinates, in_use), _MOST_SHIFT, _MOST_SHIFT_UNUSED), {}
         for cluster, shared in zip(named, migration, strict=True):
             heir = int(shared.argmax())
-            if 2 * shared[heir] > max(sizes[cluster], fit.run.sizes[-1][heir]) and self._alike(
-                old == cluster, new == heir
-            ):
+            is_mostly_same = 2 * shared[heir] > max(sizes[cluster], fit.run.sizes[-1][heir])
+            if is_mostly_same and self._alike(old == cluster, new == heir, limits):
                 heirs[heir] = self.names[cluster]
         return heirs
 
-    def _alike(self, old: np.ndarray, new: np.ndarray) -> bool:
+    def _alike(self, old: np.ndarray, new: np.ndarray, limits: np.ndarray) -> bool:
         if not (old.any() and new.any()):
             return True
-        return bool(np.abs(self.sample[old].mean(axis=0) - self.sample[new].mean(axis=0)).max() <= _MOST_SHIFT)
+        return bool((np.abs(self.sample[old].mean(axis=0) - self.sample[new].mean(axis=0)) <= limits).all())
 
 
 @dataclass(frozen=True, eq=False)
