@@ -20,6 +20,8 @@ class Workings:
     clusters: Sequence[str]
     squares: Floats
     """(points, clusters, features) (z - c)², infinite where a point may not join a cluster."""
+    places: int | None = None
+    """None for six digits, as exam answers have."""
 
     def nearest(self, point: int, multipliers: Floats) -> list[int]:
         """Return the nearest cluster, or all of those that tie."""
@@ -34,7 +36,7 @@ class Workings:
             ResultColumn(
                 f"to {cluster + 1}",
                 [*parts[cluster], totals[cluster], np.sqrt(totals[cluster])],
-                lambda value: number(round(value, 10), 6),
+                lambda value: f"{value:,.{self.places}f}" if self.places else number(round(value, 10), 6),
                 strong=[line] if cluster in nearest else [],
                 cluster=cluster,
             )

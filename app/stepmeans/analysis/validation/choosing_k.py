@@ -202,7 +202,8 @@ def _doubt(scoring: Scoring, scores: list[Score], top: Score) -> str:
     if top.silhouette <= judging.NO_STRUCTURE:
         return f"{scope}, the silhouette never passes {judging.NO_STRUCTURE}: the clusters run into each other."
     # Cutting up any cloud in few dimensions gives a fair silhouette, so the gap statistic has to agree.
-    leads = [score.gap - 2 * score.gap_error - scoring.ungrouped_gap for score in scores]
+    # Both gaps have an error, and several k are tried, so two errors would be passed by noise too often.
+    leads = [score.gap - 3 * score.gap_error - scoring.ungrouped_gap for score in scores]
     if not np.isnan(leads).all() and np.nanmax(leads) <= 0:
         return f"{scope}, the gap statistic never clearly beats that of a single cluster."
     if all(score.stability < judging.DOUBTFUL for score in scores):

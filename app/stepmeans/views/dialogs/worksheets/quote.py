@@ -19,6 +19,7 @@ from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 from stepmeans.views.dialogs.worksheets.worksheet import Worksheet, as_text
 from stepmeans.views.widgets.controls import (
+    column,
     read_number,
 )
 from stepmeans.views.widgets.text import label
@@ -34,8 +35,9 @@ class QuoteSheet(Worksheet):
         self._fit, self._job = fit, Job(document.jobs)
         self._rule: Rule | None = None
         self._read = document.sources.read if document.sources else None
-        self.inputs.addWidget(label("In the file's own units. Type over the first row, or add more.", "muted"))
-        self.inputs.addWidget(points, 1)
+        about = label("In the file's own units. Type over the first row, or add more.", "muted")
+        self.inputs.setDirection(QBoxLayout.Direction.LeftToRight)
+        self.inputs.addLayout(column(about, points), 2)
         self.body.setDirection(QBoxLayout.Direction.TopToBottom)
         self.finished.connect(self._job.cancel)
         self._job.start(lambda _: rule_of(fit), self._begin)
@@ -84,7 +86,7 @@ def _quoted(rule: Rule, lines: list[list[str]], read: Reader | None, progress: P
     if rule.segments:
         segments = np.array(rule.segments.of_clusters)
         squares[segments != segments[labeling.labels, None]] = np.inf
-    return Workings(rule.space.names, names, titles, squares), " ".join(applied.notes)
+    return Workings(rule.space.names, names, titles, squares, places=4), " ".join(applied.notes)
 
 
 def _plain(value: float) -> str:
