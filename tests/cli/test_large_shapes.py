@@ -36,6 +36,7 @@ def fit(tmp_path):
 
 def test_a_very_wide_table_gives_a_project_and_json_that_grow_only_with_its_width(fit, tmp_path):
     done = fit(20, 10_000, "-k 3 --json --save wide.stepmeans --out labels.csv")
+    assert done.returncode == 0, done.stderr
     assert sum(json.loads(done.stdout)["sizes"]) == 20
     assert max(len(done.stdout), (tmp_path / "wide.stepmeans").stat().st_size) < 1_500 * 10_000
 

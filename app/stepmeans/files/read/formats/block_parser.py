@@ -90,6 +90,8 @@ class BlockParser:
                 ignore_empty_lines=False,
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            # Each column first reserves the whole block's size, and the system's allocator leaves all those holes.
+            memory_pool=pa.mimalloc_memory_pool() if self.width > 100 else None,
         )
         columns, wanted = [whole(column) for column in table.columns], len(self.headings)
         if any(map(str.strip, self.headings[self.width :])) or not all(blank(each).all() for each in columns[wanted:]):
