@@ -73,7 +73,7 @@ def _measure_size(application, folder, rows):
     yield Result(f"Label rows in memory, {size}", seconds, "our SQL on DuckDB", in_sql)
 
     for title, name in ("HTML report", "a.html"), ("PDF report", "a.pdf"), ("Audit workbook", "a.xlsx"):
-        seconds, _ = best_time(lambda name=name: list(report_files([folder / name], fit)), repeats=2)
+        seconds, _ = best_time(lambda name=name, work=work: list(report_files([folder / name], work)), repeats=2)
         pause = _longest_pause(application, fit, folder / name)
         yield Result(f"{title}, {size}", seconds, remark=f"longest pause of the window: {1000 * pause:.0f} ms")
 
@@ -100,7 +100,7 @@ def _longest_pause(application, fit, path):
     turn_until_idle()
     window.workbench.document.open(Work.of(fit))
     turn_until_idle()
-    window.findChild(Documents).write_report(path)
+    window.workbench.exports.export(Documents(reports=(path,)), "a report")
     pause = turn_until_idle()
     assert path.exists()
     window.close()
