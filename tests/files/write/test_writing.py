@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import random
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -200,7 +201,10 @@ def test_what_a_sheet_cannot_hold_is_refused_and_never_cut(tmp_path, monkeypatch
 def test_the_input_is_never_overwritten_by_any_name(tmp_path, link):
     table, target = load(tmp_path, BOOK), tmp_path / ("other.csv" if link else "in.csv")
     if link:
-        link(tmp_path / "in.csv", target)
+        with suppress(OSError):
+            link(tmp_path / "in.csv", target)
+        if not target.exists():
+            pytest.skip("On Windows, a symbolic link takes a privilege.")
     with pytest.raises(Refusal, match="never overwritten"):
         write_table(target.relative_to(tmp_path), table, {})
     assert (tmp_path / "in.csv").read_text() == BOOK
