@@ -75,7 +75,8 @@ DIALECTS = {
         {
             "stored text": "CAST({0} AS STRING)",
             "seconds": "TIMESTAMPDIFF(SECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))",
-            "digits": "REGEXP_REPLACE(FORMAT_STRING('%.15g', {0} + 0E0), '[.]0*$|([.][0-9]*[1-9])0+$', '$1')",
+            "digits": "CASE WHEN {0} IS NOT NULL "
+            "THEN REGEXP_REPLACE(FORMAT_STRING('%.15g', {0} + 0E0), '[.]0*$|([.][0-9]*[1-9])0+$', '$1') END",
         },
         unsafe_in_names=r"\0|\$\{",
         longest_plain=10_000,
