@@ -17,8 +17,8 @@ from tests.benchmarks.timing import Result, best_time
 KS = range(2, 13)
 
 
-def generated(n):
-    values = blobs(n, 8, 8)
+def generated(n, p=8, groups=8):
+    values = blobs(n, p, groups)
     cells = pa.chunked_array([pa.repeat("", n)])
     columns = tuple(Column(f"x{j}", "number", cells, np.ascontiguousarray(x)) for j, x in enumerate(values.T))
     return (
@@ -55,10 +55,10 @@ def measure():
     yield Result("k = 2 to 12, 100,000 × 8", quick, "scikit-learn", peer, same)
     yield Result("The same, plus gap statistic and stability", full, "scikit-learn, without those", peer)
 
-    _, table, recipe = generated(100_000)
+    _, table, recipe = generated(20_000, 6, 12)
     for k in 1_000, 4_000:
         fit = make_fit(table, recipe.but(k=k, restarts=1))
-        yield Result(f"Stability, 100,000 × 8, k = {k:,}", best_time(lambda fit=fit: judging.stability_of(fit), 1)[0])
+        yield Result(f"Stability, 20,000 × 6, k = {k:,}", best_time(lambda fit=fit: judging.stability_of(fit), 1)[0])
 
     _, table, recipe = generated(1_000_000)
     fit = make_fit(table, recipe)
