@@ -16,6 +16,7 @@ from stepmeans.core.errors import Refusal
 from stepmeans.files.export.sql.expression import sql_expression
 from stepmeans.files.export.sql.literals import is_bare
 from stepmeans.files.read.tables import read_pasted, read_table
+from stepmeans.model.examples.samples import sample_path
 from tests.files.export.engines import on_sqlite
 from tests.files.export.stepped import CONNECTED_ROWS, fit_of, policies, renumbered_tie, stepped_fits
 from tests.portfolios import cluster_numbers, portfolio, tied_fit, varied_fit, write_rows
@@ -109,6 +110,15 @@ def test_whole_numbers_keep_their_labels_through_a_project_apply_and_the_sql(tmp
         cases.append((fit,))
     assert sum(bool(fit.run.ties.any()) for (fit,) in cases) > 5
     agree(engine, *cases)
+
+
+def test_a_lookup_leaves_duckdbs_rows_in_their_order():
+    fit = fit_of(sample_path("synthetic_postcodes.csv.gz"), by="postcode", k=4)
+    keys = pa.table({"postcode": fit.table.columns[0].cells})
+    with duckdb.connect() as connection:
+        query = f"SELECT {sql_expression(fit)} FROM t"
+        assert "JOIN" not in connection.register("t", keys).execute(f"EXPLAIN {query}").fetchone()[1].upper()
+        assert [row[0] for row in connection.execute(query).fetchall()] == (fit.run.labels + 1).tolist()
 
 
 @pytest.mark.parametrize("name", ["age", "sum insured"])

@@ -15,6 +15,7 @@ from stepmeans.files.export.sql.writer import NULL, Sql, Writer, chunks
 _PADDING = "\t\n\r\xa0"
 _MOST_IN_A_LIST = 1_000
 """Oracle's limit."""
+_MOST_COMPARED = 16
 
 
 class Columns:
@@ -52,13 +53,25 @@ class Columns:
         for group in groups:
             parts = [writer.filled("{} IS NULL", cell)] if "" in group else []
             parts += self._among(cell, [text(writer, own) for level in group for own in found.texts[level]])
-            parts += self._among(number, [double(writer, own) for level in group for own in found.numbers[level]])
+            values = sorted(own for level in group for own in found.numbers[level])
+            parts += self._among(number, [double(writer, own) for own in values], are_sorted=True)
             tests.append(writer.filled("({})", writer.joined(" OR ", parts or [Sql("1 = 0")])))
         return tests
 
-    def _among(self, value: Sql, options: Sequence[Sql]) -> list[Sql]:
+    def _among(self, value: Sql, options: Sequence[Sql], are_sorted: bool = False) -> list[Sql]:
+        if self.writer.dialect.joins_lists_from <= len(options) <= _MOST_IN_A_LIST:
+            return [self._one_of(value, part, are_sorted) for part in chunks(options, _MOST_COMPARED)]
         lists = (self.writer.joined(", ", part) for part in chunks(options, _MOST_IN_A_LIST))
         return [self.writer.filled("{} IN ({})", value, listed) for listed in lists]
+
+    def _one_of(self, value: Sql, options: Sequence[Sql], are_sorted: bool) -> Sql:
+        """The test of the range spares most rows the comparisons, each of which works the value out again."""
+        writer = self.writer
+        branches = writer.joined(" ", [writer.filled("WHEN {} THEN 1", option, depth=0) for option in options])
+        test = writer.filled("CASE {} {} END = 1", value, branches, depth=3)
+        return (
+            writer.filled("{} BETWEEN {} AND {} AND {}", value, options[0], options[-1], test) if are_sorted else test
+        )
 
     def _column(self, name: str) -> Sql:
         return self.stored.setdefault(name, identifier(self.writer, name))

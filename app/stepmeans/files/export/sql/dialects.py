@@ -33,6 +33,8 @@ class Dialect(NamedTuple):
     """Characters. Up to here nothing is named, since a plain CASE is what every engine takes."""
     deepest: int = 40
     """Of the nesting that `Writer` counts."""
+    joins_lists_from: float = float("inf")
+    """DuckDB turns so long an IN list into a join, after which the rows no longer come in the table's order."""
 
 
 def _subquery(barrier: str = "") -> Naming:
@@ -68,6 +70,7 @@ DIALECTS = {
         },
         quoting="postgres",
         folds_names=True,
+        joins_lists_from=5,
     ),
     "spark": Dialect(
         "Spark SQL",
@@ -81,7 +84,9 @@ DIALECTS = {
         unsafe_in_names=r"\0|\$\{",
         longest_plain=10_000,
     ),
-    "duckdb": Dialect("DuckDB", _subquery(), {"digits": _DIGITS, "LOG10": "CASE WHEN {0} > 0 THEN LOG10({0}) END"}),
+    "duckdb": Dialect(
+        "DuckDB", _subquery(), {"digits": _DIGITS, "LOG10": "CASE WHEN {0} > 0 THEN LOG10({0}) END"}, joins_lists_from=5
+    ),
     "postgres": Dialect(
         "PostgreSQL",
         _subquery("\n  OFFSET 0"),
