@@ -10,6 +10,7 @@ SETTINGS = {
     "spark.ui.enabled": "false",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
+    "spark.sql.codegen.wholeStage": "false",  # Compiling each tiny query would take most of the time.
     "spark.sql.shuffle.partitions": "1",
 }
 

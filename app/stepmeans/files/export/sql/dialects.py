@@ -58,6 +58,7 @@ def _lambdas(stage: str, value: str, reference: str, whole: str = "{stages}{resu
 
 NUMBER = " *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9][0-9]?)? *"
 """The texts that VALUE reads, without the backslashes and braces that engines disagree on."""
+_LOG10 = "CASE WHEN {0} > 0 THEN LOG10({0}) END"  # sqlglot writes LOG(10, x), which is not exact.
 _DIGITS = "PRINTF('%.15g', {0} + 0E0)"
 
 DIALECTS = {
@@ -77,6 +78,7 @@ DIALECTS = {
         _lambdas("TRANSFORM(ARRAY(STRUCT(\n  {values})), {stage} ->\n", "{sql} AS {name}", "{stage}.{name}"),
         {
             "stored text": "CAST({0} AS STRING)",
+            "LOG10": _LOG10,
             "seconds": "TIMESTAMPDIFF(SECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))",
             "digits": "CASE WHEN {0} IS NOT NULL "
             "THEN REGEXP_REPLACE(FORMAT_STRING('%.15g', {0} + 0E0), '[.]0*$|([.][0-9]*[1-9])0+$', '$1') END",
@@ -84,9 +86,7 @@ DIALECTS = {
         unsafe_in_names=r"\0|\$\{",
         longest_plain=10_000,
     ),
-    "duckdb": Dialect(
-        "DuckDB", _subquery(), {"digits": _DIGITS, "LOG10": "CASE WHEN {0} > 0 THEN LOG10({0}) END"}, joins_lists_from=5
-    ),
+    "duckdb": Dialect("DuckDB", _subquery(), {"digits": _DIGITS, "LOG10": _LOG10}, joins_lists_from=5),
     "postgres": Dialect(
         "PostgreSQL",
         _subquery("\n  OFFSET 0"),
@@ -109,6 +109,7 @@ DIALECTS = {
             "DAY": "CAST(STRFTIME('%d', {0}) AS REAL)",
             "digits": f"CASE WHEN {{0}} IS NOT NULL THEN {_DIGITS} END",  # It would print a gap as 0.
             "least": "MIN({0}, {1})",
+            "LOG10": _LOG10,
         },
         quoting="mysql",  # An unknown name in double quotes would be read as text.
         longest_plain=10_000,
@@ -129,7 +130,7 @@ DIALECTS = {
             "LEN": "(LEN({0} + N'x') - 1E0)",  # LEN alone skips spaces at the end.
             "RIGHT": "RIGHT({0}, {1})",
             "MID": "CASE WHEN {1} < LEN({0} + N'x') THEN SUBSTRING({0}, {1}, {2}) END",
-            "LOG10": "CASE WHEN {0} > 0 THEN LOG10({0}) END",
+            "LOG10": _LOG10,
             "character": "NCHAR({0})",
         },
         text="N'{}'",
@@ -153,7 +154,7 @@ DIALECTS = {
     "bigquery": Dialect(
         "BigQuery",
         Naming("WITH({stages}\n{result})", "\n  {values},", "\n  {values},", "{name} AS {sql}"),
-        {"seconds": "UNIX_SECONDS(CAST({0} AS TIMESTAMP))", "digits": "FORMAT('%.15g', {0} + 0E0)"},
+        {"LOG10": _LOG10, "seconds": "UNIX_SECONDS(CAST({0} AS TIMESTAMP))", "digits": "FORMAT('%.15g', {0} + 0E0)"},
         unsafe_in_names=r"[\0-\x1f`\\]",
     ),
     "oracle": Dialect(

@@ -52,7 +52,7 @@ TEMPLATES = {
     "least": "LEAST({0}, {1})",
     "ABS": "ABS({0})",
     "LN": "CASE WHEN {0} > 0 THEN LN({0}) END",
-    "LOG10": "CASE WHEN {0} > 0 THEN LOG({0}) END",
+    "LOG10": "CASE WHEN {0} > 0 THEN LOG10({0}) END",
     "EXP": "CASE " + _in_range("{0}", "EXP({0})"),
     "SQRT": "CASE WHEN {0} >= 0 THEN SQRT({0}) END",
     "INT": f"CASE WHEN ABS({{0}}) < 1E15 THEN FLOOR({{0}} + ABS({{0}}) * {_NUDGE}) ELSE {{0}} END",
@@ -77,7 +77,7 @@ TEMPLATES = {
     # PostgreSQL would cast a typed text before it tests it.
     "VALUE": f"CAST(CASE WHEN {{0}} ~ '^{NUMBER}$' THEN {{0}} END AS DOUBLE PRECISION)",
     "without exponent": "CASE WHEN ABS({0}) >= 1E-4 AND ABS({0}) < 1E15 THEN {0} WHEN {0} = 0 THEN 0E0 END",
-    "15 digits": "CASE WHEN {0} = 0 THEN 1E0 ELSE POWER(1E1, 14 - FLOOR(LOG(ABS({0})))) END",
+    "15 digits": "CASE WHEN {0} = 0 THEN 1E0 ELSE POWER(1E1, 14 - FLOOR(LOG10(ABS({0})))) END",
     "digits": "RTRIM(REPLACE(CAST(CAST(ROUND({0} * {1}) / {1} AS DOUBLE PRECISION) AS VARCHAR(40)) || ' ', '.0 ', ''))",
     # Dates. A month is counted from March of the year 0, so that a leap day ends its year.
     "whole day": f"CASE WHEN {{0}} >= 1 AND {{0}} < {LAST_DAY + 1} THEN FLOOR({{0}}) * 1E0 END",
