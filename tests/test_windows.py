@@ -37,12 +37,14 @@ def test_a_file_that_is_held_open_is_refused_and_stays_whole(table, tmp_path, sh
     )
 
 
-def test_a_long_path_with_spaces_and_accents(tmp_path):
-    folder = tmp_path.joinpath(*["Réserves à Łódź, année 2024"] * 10)
+@pytest.mark.parametrize("depth", [3, 10])
+def test_a_long_path_with_spaces_and_accents(tmp_path, depth):
+    folder = tmp_path.joinpath(*["Réserves à Łódź, année 2024"] * depth)
     try:
         folder.mkdir(parents=True)
+        folder.resolve()
     except OSError:
-        pytest.skip("Long paths are switched off in this Windows.")
+        pytest.skip("Paths of over 260 characters are switched off here, or this is Wine.")
     (folder / "côté.csv").write_text(TABLE, "utf-8")
     labels = stepmeans.fit(folder / "côté.csv", 2, out=folder / "é.xlsx", save=folder / "é.stepmeans").labels
     saved = stepmeans.load(folder / "é.stepmeans")
