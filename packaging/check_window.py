@@ -53,7 +53,7 @@ wait(lambda: window.workbench)
 workbench = window.workbench
 window.may_close = lambda: True  # Nobody is here to answer "Save changes?".
 settle()
-for icon in window.windowIcon(), workbench.actions["Open"].icon():
+for icon in window.windowIcon(), workbench.actions["open"].icon():
     assert not icon.pixmap(32, 32).isNull(), "An icon is missing."
 
 for title in [workbench.tabs.tabText(index) for index in range(workbench.tabs.count())]:
@@ -61,7 +61,7 @@ for title in [workbench.tabs.tabText(index) for index in range(workbench.tabs.co
     settle()
     window.grab()
 
-workbench.actions["Export labels"].trigger()
+workbench.actions["export-labels"].trigger()
 dialog(FormDialog).ok.click()
 chooser = dialog(QFileDialog)
 chooser.findChild(QLineEdit, "fileNameEdit").setText(str(Path("window.csv").resolve()))
@@ -76,6 +76,6 @@ for lesson, link in zip(LESSONS, window.welcome.lesson_buttons, strict=True):
     settle()
     assert workbench.document.table.name == lesson.title
 
-workbench.actions["The method"].trigger()
+workbench.actions["method"].trigger()
 assert any("Lloyd" in page.toPlainText() for page in window.findChildren(QTextBrowser))
 window.close()
