@@ -51,7 +51,7 @@ window.show()
 window.welcome.sample_buttons[0].click()
 wait(lambda: window.workbench)
 workbench = window.workbench
-window.may_close = lambda: True  # Nobody is here to answer "Save changes?".
+window.may_close = workbench.saving.may_discard = lambda: True  # Nobody is here to answer "Save changes?".
 settle()
 for icon in window.windowIcon(), workbench.actions["open"].icon():
     assert not icon.pixmap(32, 32).isNull(), "An icon is missing."

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import sys
 
 import numpy as np
 import pandas as pd
@@ -89,6 +90,7 @@ def test_an_r_file_that_cannot_fit_unzipped_is_refused(tmp_path, monkeypatch):
         read_table(tmp_path / "huge.rds")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other builds of the library get past this damage.")
 def test_a_file_that_crashes_the_library_is_refused(tmp_path):
     content = bytearray((STATISTICS / "towns.sav").read_bytes())
     content[419] = 255  # Some value labels now belong to no column.
