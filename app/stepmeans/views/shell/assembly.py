@@ -135,7 +135,7 @@ class Workbench:
             "baseline": ("What has moved since the baseline?", partial(BaselinePage, self.playback, actions)),
             "new-rows": ("Where do the rows of another file fall?", new_rows),
         }
-        return Sections(sections, ["k"])
+        return Sections(sections, ["k", "holdout"])
 
     def _connect_actions(self) -> None:
         document, actions, tabs, stack = self.document, self.actions, self.tabs, self.document.undo_stack

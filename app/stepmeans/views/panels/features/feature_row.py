@@ -39,7 +39,7 @@ class FeatureRow(QWidget):
         self.switch, self.title = named(QCheckBox(), f"Use {name} as a feature"), FeatureName(name)
         self.switch.setFixedWidth(15)
         self.slider = MultiplierSlider(name)
-        self.slider.setFixedWidth(84)
+        self.slider.setFixedWidth(70)
         self.multiplier = NumberBox(f"Multiplier of {name}, as a number", "w")
         self.squared = NumberBox(f"Squared coefficient of {name}", "w²")
         self.controls = holding(row(self.slider, self.multiplier, self.squared, spacing=0))

@@ -112,7 +112,8 @@ class Settings(QWidget):
         self.gain.setVisible(searched)
         self.again.setVisible(self._document.was_canceled)
         self.k.set_value(fit.k if fit and self._document.is_current else recipe.k)
-        keys = [(f"By {name}", name) for name in source_of(table).names]
+        likeliest_first = sorted(source_of(table).columns, key=lambda each: not (each.set_aside or each.kind == "text"))
+        keys = [(f"By {each.name}", each.name) for each in likeliest_first]
         self.by.set_options([("Rows", None), *keys])
         self.by.set_value(recipe.by)
         self.connected.setChecked(recipe.connected)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QMargins
+from PySide6.QtCore import QMargins, Signal
 
 from stepmeans.analysis.fit.frame import Frame
 from stepmeans.analysis.results.bands import Bands
@@ -20,10 +20,12 @@ from stepmeans.views.widgets.controls import column
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import TableView
 
-_WIDEST = 340
+_WIDEST, _TALLEST_BELOW, _ANY = 340, 150, 100_000
 
 
 class Legend(Panel):
+    resized = Signal()
+
     def __init__(self, playback: Playback, selection: Selection) -> None:
         super().__init__(playback.frame_changed, playback.document.remarks_changed)
         self._document, self._playback, self._selection = playback.document, playback, selection
@@ -37,7 +39,7 @@ class Legend(Panel):
         layout = column((self.table, 1), margin=QMargins(0, 4, 0, 4))
         layout.addStretch()
         self.setLayout(layout)
-        self.setFixedWidth(120)
+        self.wanted_width = 120
         self.table.line_chosen.connect(self._select)
         selection.changed.connect(self._follow_selection)
 
@@ -45,6 +47,12 @@ class Legend(Panel):
         """None stands for the clusters."""
         self._bands = bands
         self.invalidate()
+
+    def stand(self, below: bool) -> None:
+        """Take the size that suits a place below the map, or beside it."""
+        self.setMinimumWidth(0 if below else self.wanted_width)
+        self.setMaximumWidth(_ANY if below else self.wanted_width)
+        self.setMaximumHeight(_TALLEST_BELOW if below else _ANY)
 
     def refresh(self) -> None:
         frame, bands = self._playback.frame, self._bands
@@ -61,7 +69,8 @@ class Legend(Panel):
     def _show(self, columns: list[ResultColumn]) -> None:
         self.table.show_columns(columns)
         scrolls = self.table.sizeHint().height() > self.height()
-        self.setFixedWidth(min(_WIDEST, self.table.natural_width + (12 if scrolls else 2)))
+        self.wanted_width = min(_WIDEST, self.table.natural_width + (12 if scrolls else 2))
+        self.resized.emit()
 
     def _select(self, line: int) -> None:
         if bands := self._bands:

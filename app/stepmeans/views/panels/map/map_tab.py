@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QMargins, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QStackedWidget, QToolButton, QWidget
 
 from stepmeans.analysis.fit.projection import Axis, Projection
 from stepmeans.analysis.results.bands import Bands, band_names, bands_of
@@ -72,9 +72,9 @@ class MapTab(QWidget):
         coloring = label("Color", "muted"), (self.color, 2)
         line = row(self.shown_by, (self.axes, 6), *coloring, STRETCH, options, action_button(whole), spacing=6)
         top = column(self.placing, line, margin=QMargins(12, 4, 8, 0), spacing=6)
-        self.setLayout(
-            column(top, (row((self.views, 1), self.legend, spacing=0), 1), rule(), self.transport, spacing=0)
-        )
+        self._middle = row((self.views, 1), self.legend, spacing=0)
+        self.legend.resized.connect(self._place_legend)
+        self.setLayout(column(top, (self._middle, 1), rule(), self.transport, spacing=0))
         self.setFocusProxy(view)
         self.setTabOrder(view, self.places)
         self.setTabOrder(self.places, self.legend.table)
@@ -112,6 +112,15 @@ class MapTab(QWidget):
             self._actions["deselect"].trigger()
         else:
             super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_legend()
+
+    def _place_legend(self) -> None:
+        """Beside open details, a legend with long names would leave the map a strip."""
+        below, way = self.legend.wanted_width > self.width() * 0.4, QBoxLayout.Direction
+        self.legend.stand(below)
+        self._middle.setDirection(way.TopToBottom if below else way.LeftToRight)
 
     def _choose_view(self) -> None:
         """Centroids can be placed by hand only among the features."""
