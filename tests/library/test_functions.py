@@ -59,7 +59,8 @@ def state():
         "threads": {pool["filepath"]: pool["num_threads"] for pool in threadpoolctl.threadpool_info()
                     if pool["user_api"] == "blas"},
         "interpreter": (sys.getswitchinterval(), sys.excepthook, sys.stdout, sys.stdout.encoding, os.getcwd()),
-        "environment": dict(os.environ),
+        # On Windows, PySide6 puts its own folder on the PATH.
+        "environment": {name: value for name, value in os.environ.items() if (os.name, name) != ("nt", "PATH")},
         "signals": [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)],
         "numbers": (np.geterr(), np.get_printoptions(), str(np.random.get_state()), random.getstate()),
         "logging": list(logging.root.handlers),
