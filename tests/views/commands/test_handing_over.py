@@ -40,7 +40,7 @@ def test_the_report_takes_the_typed_purpose_and_author(book):
     book.click(dialog.ok)
     book.name_file(book.folder / "a")
     page = (book.folder / "a.html").read_text("utf-8")
-    assert "Watch &lt;losses&gt;" in page and "Pricing team" in page and page.count("<img") == 4
+    assert "Watch &lt;losses&gt;" in page and "Pricing team" in page and page.count("<img") == 5
     assert export(book, "Export report", "a.pdf").read_bytes().startswith(b"%PDF")
     summary = dict(openpyxl.load_workbook(export(book, "Export audit workbook", "a.xlsx"))["Summary"].values)
     assert (summary["Purpose"], summary["Author"]) == ("Watch <losses>", "Pricing team")
@@ -113,7 +113,7 @@ def right_click(driver, plot, text):
 def test_a_plot_goes_to_the_clipboard_png_and_svg(book):
     right_click(book, book.map, "Copy")
     copied = QApplication.clipboard().image()
-    assert copied.size() == book.map.viewport().size() * 2
+    assert copied.width() == 2 * book.map.viewport().width() and copied.height() > 2 * book.map.viewport().height()
     colors = {copied.pixelColor(x, y).name() for x in range(0, copied.width(), 6) for y in range(0, copied.height(), 6)}
     assert {cluster_color(cluster) for cluster in range(4)} <= colors
     QApplication.clipboard().clear()

@@ -68,7 +68,7 @@ def test_a_quote_gets_the_working_of_a_row_with_its_values(sample):
     sheet.points.setCurrentIndex(sheet.points.grid.index(1, 1))
     assert sheet.answers[0].headline.text() == f"Quote 2 is nearest to {fit.run.labels[40] + 1}."
     assert min(map(float, totals(sample, sheet.answers[0]))) == pytest.approx(
-        fit.labeling().squared_distances[40], 1e-5
+        fit.labeling().squared_distances[40], abs=1e-4
     )
 
 

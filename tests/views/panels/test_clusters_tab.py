@@ -121,7 +121,7 @@ def test_stability_appears_beside_the_clusters_unasked(sample):
     sample.settle()
     doubts = sample.named("Clusters").grid.columns[-1]
     assert {"Doubtful", "Unstable"} & set(doubts.values) and len(doubts.alarms) == 9
-    assert "not stable" in show(sample, "Stability").answer.headline.text()
+    assert "No cluster is stable" in show(sample, "Stability").answer.headline.text()
 
 
 def test_the_silhouette_says_why_one_cluster_has_none(small):
