@@ -63,7 +63,10 @@ class Assessment:
         if not impacts:
             return ""
         worst, table = max(impacts, key=lambda pair: abs(pair[0].share))
-        return f"The largest error in a stress's impact is {worst.share_text}, for “{worst.name}” in {table.name}."
+        return (
+            f"The largest error in a stress's impact is {worst.share_text}, for “{worst.name}” in {table.name}. "
+            "The tolerance covers totals alone, so judge that yourself."
+        )
 
     @property
     def _on_levels(self) -> str:

@@ -74,7 +74,10 @@ def relativity_table(fit: Fit) -> ResultTable:
     columns.append(_relativities("Relativity", relativities, "relativity", credible if experience else meaning))
     if experience:
         columns.append(_relativities("Observed", _over(claims, expected), "observed", meaning))
-        notes.append("The clusters were drawn on these claims, so the observed relativities overstate the differences.")
+        notes.append(
+            "Low and High bound the observed relativity. The clusters were drawn on these claims, so it overstates "
+            "the differences, and the credible one can lie outside its interval."
+        )
     columns += [_relativities("Low", low, "low", interval), _relativities("High", high, "high", interval)]
     headline = _headline(fit, relativities[:-1], experience) if claims[-1] > 0 and fit.k > 1 else ""
     return ResultTable("Relativities", columns, headline, notes, has_total=True)

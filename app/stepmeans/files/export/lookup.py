@@ -42,4 +42,9 @@ def export_lookup(fit: Fit, path: Path, progress: Progress = QUIET) -> list[str]
         added["cluster_name"] = arrow.strings(added["cluster_name"].tolist())
     if absent.any():
         added["left_out"] = reasons_column(fit.prepared.status)
-    return write_table(path, fit.table, added, columns=[fit.table.columns[0].name], progress=progress)
+    notes = write_table(path, fit.table, added, columns=[fit.table.columns[0].name], progress=progress)
+    if fit.recipe.holdout or fit.recipe.holdout_where:
+        notes.append(
+            "The lookup rests on the fitted rows alone. To use every claim, remove the holdout and export again."
+        )
+    return notes

@@ -9,7 +9,9 @@ from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import Sketch, name_ticks
 from stepmeans.plots.strokes import outlined
 
-CAPTION = "Dots are relativities, lines the 95% intervals of the observed ones, and bars the exposure."
+CAPTION = (
+    "Dots are the relativities, and bars the exposure. Gray crosses are the observed ones with their 95% intervals."
+)
 _BARS_HEIGHT = 0.3
 
 
@@ -26,6 +28,9 @@ class RelativityChart(Plot):
         ink, sketch = self.ink, self._sketch
         self.key = cluster_key(table.columns[0].values[:-1], only_if_named=True)
         exposure, relativity, low, high = (table[key].values[:-1] for key in ("exposure", "relativity", "low", "high"))
+        observed = table[
+            "observed" if any(column.key == "observed" for column in table.columns) else "relativity"
+        ].values
         places = np.arange(len(exposure)) + 1.0
         # One thin cluster's interval must not flatten all the others.
         top = 1.08 * min(np.nanmax([1.0, *relativity, *high]), 1.5 * np.nanmax([1.0, *relativity]))
@@ -36,6 +41,7 @@ class RelativityChart(Plot):
             sketch.box(place - 0.3, place + 0.3, 0, heights[cluster], cluster_color(cluster), 0.25)
             if np.isfinite(high[cluster]):
                 sketch.line([place, place], [low[cluster], high[cluster]], ink.muted, 1.5)
+                sketch.line([place - 0.06, place + 0.06], [observed[cluster]] * 2, ink.muted, 1.5)
             if np.isfinite(relativity[cluster]) and len(places) <= 15:
                 sketch.text(place, relativity[cluster], f"   {relativity[cluster]:.2f}", ink.text, anchor=0)
         known = np.flatnonzero(np.isfinite(relativity))

@@ -33,6 +33,7 @@ class FileChooser:
                 lambda kind: dialog.setDefaultSuffix(kind.partition("*")[2].split()[0].rstrip(")"))
             )
             dialog.selectFile(save_as)
+        dialog.accepted.connect(lambda: setattr(self, "folder", Path(dialog.selectedFiles()[0]).parent))
         dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
         dialog.open()
         return dialog

@@ -37,7 +37,7 @@ class TableView(FrozenNames):
     """Shows a result table. With `most_lines` it is as tall as its lines, up to that many."""
 
     line_chosen = Signal(int)
-    """By a click or the arrow keys."""
+    """By a click, the arrow keys or Enter."""
     menu_opening = Signal(QMenu, int, int)
     """With the line and the column that were clicked. A title is on line -1."""
 
@@ -66,7 +66,8 @@ class TableView(FrozenNames):
         for bar in self.horizontalScrollBar(), self.verticalScrollBar():
             bar.valueChanged.connect(self._widen_in_view)
         self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
-        self.clicked.connect(lambda index: self.line_chosen.emit(index.row()))
+        for chosen in self.clicked, self.activated:
+            chosen.connect(lambda index: self.line_chosen.emit(index.row()))
 
     def show_columns(self, columns: Sequence[ResultColumn]) -> None:
         """Columns only ever widen while the table keeps its shape, so that they hold still as numbers change."""
@@ -92,7 +93,7 @@ class TableView(FrozenNames):
     def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         """Tab passes over the cells that cannot be typed in, or what is typed next would be lost."""
         step = {self.CursorAction.MoveNext: 1, self.CursorAction.MovePrevious: -1}.get(action)
-        if not (step and self.grid.editing):
+        if not (step and self.grid.editing and self.currentIndex().isValid()):
             return super().moveCursor(action, modifiers)
         width, current = self.grid.columnCount(), self.currentIndex()
         cells = width * self.grid.rowCount()
@@ -155,8 +156,9 @@ class TableView(FrozenNames):
         is_whole = self.sizePolicy().verticalPolicy() == QSizePolicy.Policy.Fixed
         return QSize(80, self.sizeHint().height() if is_whole else min(72, self.sizeHint().height()))
 
-    def _current_changed(self, current: Index) -> None:
-        if current.isValid() and self.hasFocus() and not QGuiApplication.mouseButtons():
+    def _current_changed(self, current: Index, previous: Index) -> None:
+        """A table that merely gets the focus makes its first line current, which chooses nothing."""
+        if current.isValid() and previous.isValid() and self.hasFocus() and not QGuiApplication.mouseButtons():
             self.line_chosen.emit(current.row())
 
     def _fitted_widths(self) -> list[int]:

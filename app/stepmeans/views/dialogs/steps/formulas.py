@@ -13,6 +13,7 @@ from stepmeans.model.document import Document
 from stepmeans.views.dialogs.steps.formula_box import FormulaBox
 from stepmeans.views.dialogs.steps.step_dialog import StepDialog
 from stepmeans.views.widgets.controls import Choice, row
+from stepmeans.views.widgets.text import label
 
 _FORMULA = "Write it as in Excel, with column names for cells. Over many rows, a / b is a ratio of sums."
 _FILTER = "Write it as in Excel. The other rows get no cluster, and are still exported with that reason."
@@ -65,6 +66,10 @@ class FormulaDialog(_Typed):
         self.name = QLineEdit(replaced.name if replaced else "", placeholderText="Of the new column")
         self.form.addRow("&Name", self.name)
         self.setTabOrder(self.box, self.name)
+        if replaced is None:
+            self.form.addRow(
+                "", label("A column of numbers starts as a feature. Untick it to keep the clusters.", "muted")
+            )
         self.name.textChanged.connect(self.try_out)
         self.try_out()
 

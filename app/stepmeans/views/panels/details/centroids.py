@@ -13,6 +13,8 @@ from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import label
 
+_VARIATION = "The variation is twice the sum of squares about the clusters' own means, wherever the centroids stand."
+
 
 class Centroids(Panel):
     def __init__(self, playback: Playback) -> None:
@@ -29,7 +31,7 @@ class Centroids(Panel):
         def show(tables: tuple[ResultTable, ResultTable]) -> None:
             assert frame
             self.figures.setText("\n".join([f"After step {frame.index + 1:,}", *describe_figures(frame)]))
-            self.note.setText(" ".join(tables[1].notes))
+            self.note.setText(" ".join([*tables[1].notes, _VARIATION]))
             self.sizes.show_result(tables[0])
             self.table.show_result(tables[1])
 

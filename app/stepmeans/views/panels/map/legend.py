@@ -79,8 +79,8 @@ class Legend(Panel):
             self._selection.select_cluster(line)
 
     def _follow_selection(self) -> None:
-        if self._selection.rows is None:
-            self.table.selectionModel().clear()
+        if self._selection.rows is None or not (self._bands or self._selection.cluster is not None):
+            self.table.clearSelection()
 
     def _name(self, cluster: int) -> str:
         return (*self._document.fit.cluster_names, "")[min(cluster, self._document.fit.k)] if self._document.fit else ""
