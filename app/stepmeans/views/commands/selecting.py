@@ -9,10 +9,12 @@ import numpy as np
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.results.selected_rows import file_rows
 from stepmeans.core.arrays import Indices
+from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.steps.leaving_out import rows_in, rows_text
 from stepmeans.data.words import count
 from stepmeans.files.export.labels import export_labels
 from stepmeans.model.data_columns import data_columns
+from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.model.saving.exports import Exports
 from stepmeans.model.selection import Selection
@@ -28,6 +30,8 @@ class Selecting:
     ) -> None:
         self._document, self._playback, self._selection = playback.document, playback, selection
         self._exports, self._files = exports, files
+        self._listing = Job(self._document.jobs)
+        self._document.table_changed.connect(self._listing.cancel)
         self._uses = [
             actions.on(id, partial(self._with_rows, use))
             for id, use in (("copy-selection", self._copy), ("export-selection", self._ask), ("leave-out", self._leave))
@@ -62,6 +66,8 @@ class Selecting:
         self._files.ask("Export the selected rows", filters(*WRITTEN_TABLES), write, name)
 
     def _leave(self, fit: Fit, rows: Indices) -> None:
-        before = rows_in(fit.recipe.leave_out, fit.table.as_read.row_count)
+        def listed(_: Progress) -> str:
+            return rows_text(np.union1d(rows_in(fit.recipe.leave_out, fit.table.as_read.row_count), rows))
+
         text = f"leaving out {count(len(rows), 'row')}"
-        self._document.change_steps(text, leave_out=rows_text(np.union1d(before, rows)))
+        self._listing.start(listed, lambda all_rows: self._document.change_steps(text, leave_out=all_rows))
