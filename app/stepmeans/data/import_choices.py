@@ -1,13 +1,11 @@
 """How a file is read. A Table keeps the choices as they were settled, so that it can be read the same way again."""
 
-import re
-from itertools import groupby
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from stepmeans.core.errors import InvalidSetting
 from stepmeans.data.names import folded
-from stepmeans.data.settings.forms import Switch, Text, Texts, Whole, Word, each
-from stepmeans.data.settings.setting import Columns, Form, Setting, check_settings
+from stepmeans.data.settings.forms import Switch, Text, Texts, Whole, Word
+from stepmeans.data.settings.row_numbers import RowList
+from stepmeans.data.settings.setting import Setting, check_settings
 from stepmeans.data.value import Value
 
 CODE_PAGES = {
@@ -34,7 +32,6 @@ CODE_PAGES = {
 """The encodings from before Unicode that are suggested and offered. Any other can be named."""
 
 _LAST_LINE = 10**9
-_LONGEST_RANGE = 10**6
 _FIRST_RELEASE = "0.1"
 COLUMN_READINGS = {"as_numbers": "Numbers", "as_text": "Text", "as_written": "Written, with no guesses"}
 """The ways to overrule a column, by their fields."""
@@ -58,27 +55,6 @@ class _Separator(Word):
 class _DecimalMark(Word):
     def problem(self, value: str) -> str:
         return "" if value in (".", ",") else f"cannot be “{value}”. Choose the point or the comma"
-
-
-class _Rows(Form):
-    metavar = "1,5-9"
-    repeatable = True
-
-    def read(self, given: Any, table: Columns | None) -> tuple[int, ...]:
-        rows: list[int] = []
-        for part in (part for text in each(given) for part in str(text).split(",")):
-            found = re.fullmatch(r" *([0-9]{1,10})(?:-([0-9]{1,10}))? *", part)
-            if not found or not 0 <= int(found[2] or found[1]) - int(found[1]) < _LONGEST_RANGE:
-                raise InvalidSetting(f"“{part}” is neither a row nor a range of rows, such as 5-9.")
-            rows += range(int(found[1]), int(found[2] or found[1]) + 1)
-        return tuple(rows)
-
-    def problem(self, value: tuple[int, ...]) -> str:
-        return "" if all(1 <= row <= _LAST_LINE for row in value) else f"must be from 1 to {_LAST_LINE:,}"
-
-    def texts(self, value: tuple[int, ...]) -> list[str]:
-        runs = ([row for _, row in run] for _, run in groupby(enumerate(value), lambda pair: pair[1] - pair[0]))
-        return [",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)] if value else []
 
 
 class _Pairs(Texts):
@@ -142,10 +118,10 @@ class ImportChoices(Value, frozen=True, kw_only=True, omit_defaults=True):
         Setting("Gap markers", "A marker of a missing number in one column.", _Pairs("COLUMN=TEXT"), "--gap"),
     ] = ()
     data_rows: Annotated[
-        tuple[int, ...], Setting("Data rows", "Rows that are data, whatever they look like.", _Rows())
+        tuple[int, ...], Setting("Data rows", "Rows that are data, whatever they look like.", RowList())
     ] = ()
-    not_data_rows: Annotated[tuple[int, ...], Setting("Not data", "Rows that are not data.", _Rows())] = ()
-    total_rows: Annotated[tuple[int, ...], Setting("Totals rows", "Rows that add up others.", _Rows())] = ()
+    not_data_rows: Annotated[tuple[int, ...], Setting("Not data", "Rows that are not data.", RowList())] = ()
+    total_rows: Annotated[tuple[int, ...], Setting("Totals rows", "Rows that add up others.", RowList())] = ()
     total_labels: Annotated[
         tuple[str, ...],
         Setting("Totals labels", "Rows with this label add up others.", _Pairs("COLUMN=LABEL"), "--total-label"),

@@ -10,7 +10,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 import stepmeans
-from stepmeans.data.steps.leaving_out import rows_in, rows_text
+from stepmeans.data.settings.row_numbers import rows_text
+from stepmeans.data.steps.leaving_out import rows_in
 from stepmeans.plots.maps.lasso import inside
 from stepmeans.plots.saving import plot_image, svg_bytes
 from stepmeans.views.panels.features.feature_list import FeatureList

@@ -15,11 +15,12 @@ from stepmeans.core.errors import InvalidSetting
 from stepmeans.core.scaling import Scale
 from stepmeans.data.inputs import Input, InputFiles
 from stepmeans.data.settings.forms import Amount, ColumnName, ColumnNames, Share, Switch, Text, Whole, Word
+from stepmeans.data.settings.row_numbers import RowNumbers
 from stepmeans.data.settings.setting import Setting, check_settings, values_of
 from stepmeans.data.steps.changes import Changes
 from stepmeans.data.steps.formula import Filter, Formula
 from stepmeans.data.steps.join import Join
-from stepmeans.data.steps.leaving_out import LeaveOut, RowNumbers
+from stepmeans.data.steps.leaving_out import LeaveOut
 from stepmeans.data.steps.step import Step
 from stepmeans.data.tariff.derived import Credible, DerivedRatio
 from stepmeans.data.tariff.grouping import Group

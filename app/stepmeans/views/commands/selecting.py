@@ -10,7 +10,8 @@ from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.results.selected_rows import file_rows
 from stepmeans.core.arrays import Indices
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.steps.leaving_out import rows_in, rows_text
+from stepmeans.data.settings.row_numbers import rows_text
+from stepmeans.data.steps.leaving_out import rows_in
 from stepmeans.data.words import count
 from stepmeans.files.export.labels import export_labels
 from stepmeans.model.data_columns import data_columns
