@@ -39,6 +39,7 @@ def show(result: "Result | None" = None, *, block: bool | None = None) -> None:
     def forget() -> None:
         if window in _open_windows:
             _open_windows.remove(window)
+            window.jobs.close()
             window.deleteLater()
         if not _open_windows:
             _while_open.close()
@@ -55,5 +56,4 @@ def show(result: "Result | None" = None, *, block: bool | None = None) -> None:
         try:
             loop.exec()
         finally:
-            window.jobs.close()
             forget()

@@ -85,7 +85,7 @@ def test_an_option_of_the_labeled_table_needs_that_table(call):
 
 def test_fit_loads_neither_qt_nor_pandas(call):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", MAIN, "fit", "rows.csv", "-k", "2"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", MAIN, "fit", "rows.csv", "-k", "2"], capture_output=True, encoding="utf-8"
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "numba" in loaded, loaded & {"PySide6", "pandas"}) == (0, True, set())
