@@ -1,5 +1,6 @@
 """The real window, outside pytest and under a clock."""
 
+import gc
 import tempfile
 import time
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from stepmeans.views.panels.features.feature_list import FeatureList
-from stepmeans.views.shell.application import make_application
+from stepmeans.views.shell.application import make_application, process_for_a_window
 from tests.driver import Driver
 
 
@@ -39,10 +40,11 @@ class Clock:
 @contextmanager
 def timed_window():
     """A Driver whose `qtbot` is a Clock."""
-    _ = QApplication.instance() or make_application()
+    application = make_application()
     QStandardPaths.setTestModeEnabled(True)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, process_for_a_window(application):
         driver = Driver(Clock(), Path(folder))
+        gc.freeze()  # As `run_window` does.
         driver.ask_nothing()
         yield driver
         driver.close()

@@ -1,12 +1,12 @@
 """The window at 1280 × 720."""
 
 import numpy as np
-from PySide6.QtWidgets import QApplication, QTabWidget
+from PySide6.QtWidgets import QApplication, QScrollArea, QTabWidget
 
 from stepmeans.model.examples.samples import SAMPLES
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
-from stepmeans.views.widgets.actions import MENUS
+from stepmeans.views.widgets.actions import MENUS, TABS
 
 
 def test_the_map_has_its_room_beside_many_features(driver):
@@ -33,6 +33,35 @@ def test_each_sample_fills_six_tabs_that_fit_the_window(driver):
             assert tabs.show_tab(title).minimumSizeHint().width() <= tabs.width(), (sample.job, title)
             driver.settle()
     assert tabs.count() == 6 and driver.window.findChildren(QTabWidget) == [tabs]
+
+
+def test_every_page_fits_beside_open_details(sample):
+    sample.document.change("holding out", holdout=0.3)
+    sample.settle()
+    sample.workbench.actions["pin"].trigger()
+    sample.document.change("k", k=6)
+    sample.document.select(5)
+    tabs = sample.workbench.tabs
+    for title in TABS:
+        tab = tabs.show_tab(title)
+        sample.settle()
+        for section in getattr(tab, "sections", ()):
+            sample.section(title, section)
+        assert sample.workbench.details.isVisible() and tab.minimumSizeHint().width() <= tabs.width(), title
+        for area in tab.findChildren(QScrollArea):
+            assert area.widget().minimumSizeHint().width() <= area.viewport().width(), title
+
+
+def test_the_map_says_when_it_is_not_yet_drawn_and_is_ringed_when_reached_by_keys(driver):
+    seen = []
+    driver.document.fit_changed.connect(lambda: seen.append(driver.map_tab.waiting.isVisible()))
+    driver.open("x\n1\n2\n8\n9\n20\n")
+    assert seen[-1] and not driver.map_tab.waiting.isVisible()
+    assert not driver.map.picture.xy[1].any() and not driver.map.axis("left").style["showValues"]
+    assert driver.map.hasFocus() and not driver.map.property("ringed")
+    for action in "previous-panel", "next-panel":
+        driver.workbench.actions[action].trigger()
+    assert driver.map.hasFocus() and driver.map.property("ringed")
 
 
 def test_every_export_is_in_the_one_menu():

@@ -15,7 +15,7 @@ from stepmeans.analysis.results.result_table import Format, ResultColumn, aligne
 from stepmeans.core.arrays import Floats, Indices
 from stepmeans.core.lloyd.points import ROUNDING
 from stepmeans.data.table import Column, Table
-from stepmeans.data.tariff.grouping import grouping_of, source_of
+from stepmeans.data.tariff.grouping import clustered_as, source_of
 
 MOST_ROWS_WITH_DISTANCES, MOST_CLUSTERS_WITH_DISTANCES = 1_000, 50
 _LONGEST_NUMBER = 12
@@ -56,12 +56,6 @@ def data_columns(table: Table, frame: Frame | None, order: Indices | None) -> li
         *(_distances(frame, np.asarray(rows)) if frame and _is_small(frame) else ()),
         *(cells_of(column, rows) for column in table.columns),
     ]
-
-
-def clustered_as(table: Table, row: int) -> int | None:
-    """Return the row of this Table that stands for a row of the file: itself, its group, or none."""
-    grouping = grouping_of(table)
-    return row if grouping is None else None if grouping.codes[row] < 0 else int(grouping.codes[row])
 
 
 def cells_of(column: Column, rows: range | Indices) -> ResultColumn:

@@ -67,6 +67,8 @@ class Document(QObject):
         self.baseline: Fit | None = None
         self.scoring: Scoring | None = None
         """The latest scores of a range of k, under whatever settings."""
+        self.is_scoring_asked = True
+        """Scores that came unasked are no change to the user's work."""
         self.remarks: dict[str, list[str]] = {}
         """Findings to show beside each cluster of this Fit, by heading."""
         self._opened_with: Fit | None = None
@@ -117,6 +119,7 @@ class Document(QObject):
         self.sources, self.recipe, self.baseline, self._opened_with = work.sources, work.recipe, work.baseline, work.fit
         self.table = work.fit.table if work.fit else work.sources.ready(work.recipe.steps) or work.sources.table
         self.fit, self.naming, self.selected, self.remarks, self.scoring = None, naming, None, {}, work.scoring
+        self.is_scoring_asked = True
         self.undo_stack.clear()
         for signal in self.table_changed, self.fit_changed, self.selection_changed, self.baseline_changed:
             signal.emit()
@@ -188,8 +191,8 @@ class Document(QObject):
         recipe = fit.recipe.with_equal_multipliers()
         self._pinning.start(lambda progress: make_fit(fit.table, recipe, progress, fit.prepared), self.set_baseline)
 
-    def set_scoring(self, scoring: Scoring | None) -> None:
-        self.scoring = scoring
+    def set_scoring(self, scoring: Scoring | None, is_asked: bool = True) -> None:
+        self.scoring, self.is_scoring_asked = scoring, is_asked
         self.scoring_changed.emit()
 
     def set_remarks(self, fit: Fit, heading: str, remarks: list[str]) -> None:

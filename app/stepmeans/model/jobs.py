@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from stepmeans.core.errors import Canceled, Refusal
 from stepmeans.core.runtime.progress import Progress
@@ -114,6 +114,12 @@ class Job:
         self._jobs.spawn(run, self._queued)
         self._jobs.changed.emit()
 
+    def in_turns(self, steps: Iterator[object]) -> None:
+        """For work on widgets, which no other thread may do: one step now, and one in each turn of the event loop."""
+        self.cancel()
+        self._jobs.running.append(self)
+        self._take_turn(self._number, steps)
+
     def publish(self, progress: Progress, call: Callable[[], object]) -> None:
         """From within `work`: make a call on the main thread, such as showing a partial result, unless outdated."""
         self._jobs.post(lambda: call() if progress is self._progress and self.is_running else None)
@@ -129,6 +135,16 @@ class Job:
         self.cancel()
         if self._on_cancel:
             self._on_cancel()
+
+    def _take_turn(self, number: int, steps: Iterator[object]) -> None:
+        is_over = True
+        try:
+            is_over = number != self._number or next(steps, steps) is steps
+        finally:
+            if is_over:
+                self._finish(number, lambda: None)
+            else:
+                QTimer.singleShot(0, self._jobs, partial(self._take_turn, number, steps))
 
     def _advance(self, number: int, stage: str, fraction: float | None) -> None:
         if number == self._number:

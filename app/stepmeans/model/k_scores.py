@@ -38,7 +38,7 @@ class KScores(QObject):
     def k_in_use(self) -> int | None:
         return self._document.recipe.scored_k
 
-    def score(self, ks: Sequence[int]) -> None:
+    def score(self, ks: Sequence[int], is_asked: bool = True) -> None:
         sources, recipe, fit = self._document.sources, self._document.recipe, self._document.fit
         if sources is None:
             return
@@ -46,7 +46,7 @@ class KScores(QObject):
         def work(progress: Progress) -> None:
             table = sources.after(recipe.steps, progress)
             for scoring in score_range(table, recipe, ks, progress, fit.prepared if fit else None):
-                self.job.publish(progress, partial(self._show, scoring))
+                self.job.publish(progress, partial(self._show, scoring, is_asked))
 
         self._asked, self.problem = recipe, ""
         self._document.set_scoring(None)
@@ -60,8 +60,8 @@ class KScores(QObject):
     def _applies(self, scored: Recipe) -> bool:
         return scored.scores_like(self._document.recipe)
 
-    def _show(self, scoring: Scoring) -> None:
-        self._document.set_scoring(scoring)
+    def _show(self, scoring: Scoring, is_asked: bool) -> None:
+        self._document.set_scoring(scoring, is_asked)
         self.changed.emit()
 
     def _refused(self, refusal: Refusal) -> None:

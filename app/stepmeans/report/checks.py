@@ -1,12 +1,8 @@
 """The sections that test the clusters."""
 
-from contextlib import suppress
 from dataclasses import replace
 
-import pyqtgraph as pg
-
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.fit.fitting import make_fit
 from stepmeans.analysis.validation.choosing_k import Scoring, suggest
 from stepmeans.analysis.validation.comparison import compare, difference_table, migration_table
 from stepmeans.analysis.validation.holdout import HOLDS, compare_holdout
@@ -19,14 +15,13 @@ from stepmeans.analysis.validation.judging import (
     stability_table,
     why_no_stability,
 )
-from stepmeans.analysis.validation.scores import score_table
+from stepmeans.analysis.validation.scores import CRITERIA, score_table
 from stepmeans.analysis.validation.unseen_claims import unseen_table
-from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
+from stepmeans.core.starts.search import quick_objectives
 from stepmeans.data.words import listed
+from stepmeans.plots.charts.score_chart import ScoreChart
 from stepmeans.plots.palette import LIGHT
-from stepmeans.plots.plot import Plot
-from stepmeans.plots.sketch import Sketch
 from stepmeans.report.blocks import Paragraph, Picture, Section, with_words
 from stepmeans.report.pictures import Pictures
 
@@ -90,33 +85,20 @@ def scoring_section(fit: Fit, scoring: Scoring | None, pictures: Pictures, progr
 
 def _elbow_alone(fit: Fit, pictures: Pictures, progress: Progress) -> Section | None:
     recipe = fit.recipe
-    if recipe.model_points or recipe.connected or fit.k > _MOST_IN_ELBOW:
+    if recipe.model_points or recipe.connected or recipe.segments or fit.k > _MOST_IN_ELBOW:
         return None
-    quick, objectives = recipe.but(restarts=min(recipe.restarts, 2), thorough=False, order_by=None), {}
-    with suppress(Refusal):  # A small table runs out of distinct rows.
-        for k in range(1, max(fit.k + 2, 8) + 1):
-            objectives[k] = (
-                fit if k == fit.k else make_fit(fit.table, quick.with_k(k), progress, fit.prepared)
-            ).run.objective
-    about = Paragraph("No range of k was scored. The other values of k here were fitted with two restarts at most.")
+    objectives = quick_objectives(fit.points, max(fit.k + 2, 8), recipe.seed, progress) | {fit.k: fit.run.objective}
+    about = Paragraph(
+        "No range of k was scored. Each other k here is the best of three quick runs. On a large table those run on "
+        "a sample, and their centroids are then measured against all the rows."
+    )
     return Section("Choice of k", [about, _elbow(fit, objectives, pictures)]) if len(objectives) > 1 else None
 
 
 def _elbow(fit: Fit, objectives: dict[int, float], pictures: Pictures) -> Picture:
-    def chart() -> Plot:
-        plot, ks, values = Plot("Objective by k", LIGHT), list(objectives), list(objectives.values())
-        plot.plotItem.plot(
-            ks,
-            values,
-            pen=pg.mkPen(LIGHT.accent, width=3),
-            symbol="o",
-            symbolSize=6,
-            symbolBrush=LIGHT.accent,
-            symbolPen=None,
-        )
-        Sketch(plot).box(fit.k - 0.2, fit.k + 0.2, 0, 1.05 * max(values), LIGHT.accent, 0.15)
-        plot.plotItem.setYRange(0, 1.05 * max(values) or 1.0, padding=0)
-        plot.axis("bottom").whole = True
+    def chart() -> ScoreChart:
+        plot = ScoreChart(next(each for each in CRITERIA if each.field == "objective"), LIGHT)
+        plot.show_values(objectives, fit.k)
         plot.set_titles("k", "Objective")
         return plot
 

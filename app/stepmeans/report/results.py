@@ -12,7 +12,7 @@ from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.fit_tables import centroid_table, loading_table, variance_table
 from stepmeans.analysis.results.narration import describe_outcome, describe_rows
 from stepmeans.analysis.results.profile import Profile, explained_table
-from stepmeans.analysis.results.relativities import has_outcomes, relativity_table
+from stepmeans.analysis.results.relativities import chance_verdict, has_outcomes, relativity_table
 from stepmeans.analysis.results.result_table import ResultColumn, ResultTable, shortened
 from stepmeans.analysis.results.traits import share_explained, standardized_centroids, variance_explained
 from stepmeans.core.runtime.progress import Progress
@@ -55,11 +55,11 @@ def summary_section(fit: Fit, profile: Profile, doubts: Sequence[str], pictures:
 
 
 def _doubts(fit: Fit) -> list[str]:
-    experience = claim_experience(fit.table)
-    by_chance = (
-        [f"The {fit.recipe.unit}s differ no more than by chance."] if experience and experience.by_chance else []
-    )
-    return by_chance + ([] if fit.run.converged else ["The run stopped before it had converged."])
+    return [
+        doubt
+        for doubt in (chance_verdict(fit), "" if fit.run.converged else "The run stopped before it had converged.")
+        if doubt
+    ]
 
 
 def profile_section(fit: Fit, profile: Profile, pictures: Pictures, progress: Progress) -> Section:

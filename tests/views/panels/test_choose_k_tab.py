@@ -16,6 +16,10 @@ def test_a_small_table_opens_with_its_elbow_from_one_cluster(sample):
     tab = sample.section("Validate", "k")
     assert tab.headline.text() == "Suggested: k = 4" and tab.scores.scoring.ks[0] == 1
     assert tab.elbow.width() > 400 and tab.other.criterion.field == "deviance_saved"
+    assert not sample.window.isWindowModified()
+    sample.click(tab.score_button)
+    sample.settle()
+    assert sample.window.isWindowModified()
 
 
 def test_one_click_fills_in_the_scores_and_suggests_a_k(sample, tab):

@@ -22,24 +22,24 @@ def curves(plot):
 def test_the_yield_curve_shows_three_shapes_scores_over_time_and_centroids_as_curves(driver):
     tab = opened(driver, "Yield curve")
     fit = driver.document.fit
-    assert [name for name, _ in tab.profiles.entries] == ["PC1 level", "PC2 slope", "PC3 curvature"]
-    assert np.array_equal(curves(tab.profiles)[:3], fit.components.loadings[:3])
-    assert np.allclose(curves(tab.curves)[:-1], fit.centroids())
-    assert np.allclose(curves(tab.scores)[0], fit.components.scores(fit.points.values, 1)[:, 0])
-    assert "2025-01" in [text for _, text in tab.scores.axis("bottom")._tickLevels[0]]
+    assert [name for name, _ in tab.profiles.content.entries] == ["PC1 level", "PC2 slope", "PC3 curvature"]
+    assert np.array_equal(curves(tab.profiles.content)[:3], fit.components.loadings[:3])
+    assert np.allclose(curves(tab.curves.content)[:-1], fit.centroids())
+    assert np.allclose(curves(tab.scores.content)[0], fit.components.scores(fit.points.values, 1)[:, 0])
+    assert "2025-01" in [text for _, text in tab.scores.content.axis("bottom")._tickLevels[0]]
     assert not tab.directions.isVisible()
 
-    new_year = tab.scores.plotItem.vb.mapViewToScene(QPointF(45_658, 0))
-    driver.click(tab.scores.viewport(), tab.scores.mapFromScene(new_year))
-    assert tab.cards[tab.rebuilt].title.text()[:7] in ("2024-12", "2025-01")
+    new_year = tab.scores.content.plotItem.vb.mapViewToScene(QPointF(45_658, 0))
+    driver.click(tab.scores.content.viewport(), tab.scores.content.mapFromScene(new_year))
+    assert tab.rebuilt.title.text()[:7] in ("2024-12", "2025-01")
     driver.type(tab.kept, "12")
-    assert np.allclose(*curves(tab.rebuilt)[:2]) and tab.rebuilt.entries[1][0] == "Rebuilt, 100%"
+    assert np.allclose(*curves(tab.rebuilt.content)[:2]) and tab.rebuilt.content.entries[1][0] == "Rebuilt, 100%"
 
     for button, name in (tab.export_loadings, "loadings.csv"), (tab.export_scores, "scores.csv"):
         driver.click(button)
         driver.name_file(driver.folder / name)
     assert pd.read_csv(driver.folder / "loadings.csv").PC2.tolist() == pytest.approx(fit.components.loadings[1])
-    assert pd.read_csv(driver.folder / "scores.csv").PC1[1:].tolist() == pytest.approx(curves(tab.scores)[0])
+    assert pd.read_csv(driver.folder / "scores.csv").PC1[1:].tolist() == pytest.approx(curves(tab.scores.content)[0])
 
 
 def test_two_features_show_each_points_drop_onto_the_first_direction(driver):
@@ -51,7 +51,7 @@ def test_two_features_show_each_points_drop_onto_the_first_direction(driver):
     middle = points.mean(axis=0)
     first = np.linalg.svd(points - middle)[2][0]
     assert tab.directions.isVisible() and not tab.scores.isVisible() and not tab.curves.isVisible()
-    assert np.allclose(tab.directions.feet, middle + np.outer((points - middle) @ first, first))
+    assert np.allclose(tab.directions.content.feet, middle + np.outer((points - middle) @ first, first))
     assert tab.headline.text().startswith("Of the variance, PC1 holds 98%")
 
 
@@ -60,7 +60,7 @@ def test_small_variances_keep_their_digits(driver):
     driver.document.change("the scale", scale="none")
     tab = driver.workbench.tabs.show_tab("Components")
     driver.settle()
-    shown = [float(text) for text in driver.cells(tab.variances)["Variance"]]
+    shown = [float(text) for text in driver.cells(tab.variances.content)["Variance"]]
     assert shown == pytest.approx(driver.document.fit.components.variances, rel=1e-3)
 
 
@@ -88,5 +88,5 @@ def test_small_and_odd_tables_have_components_too(driver, text, changes):
     driver.document.select(1)
     driver.settle()
     assert not driver.window.grab().isNull()
-    assert tab.variances.grid.rowCount() == len(driver.document.fit.components.variances)
-    assert tab.cards[tab.rebuilt].title.text() == ("B rebuilt" if "by" in changes else "Row 2 rebuilt")
+    assert tab.variances.content.grid.rowCount() == len(driver.document.fit.components.variances)
+    assert tab.rebuilt.title.text() == ("B rebuilt" if "by" in changes else "Row 2 rebuilt")

@@ -88,10 +88,13 @@ def test_the_diagonal_lesson_in_the_components_tab(driver):
     tab = driver.workbench.tabs.show_tab("Components")
     driver.type(row_of(driver, "x").multiplier, "2")
     driver.settle()
-    assert driver.cells(tab.loadings)["PC1"] == ["0.894", "0.447"]
+    assert driver.cells(tab.loadings.content)["PC1"] == ["0.894", "0.447"]
     driver.click(tab.multiplied, QPoint(8, tab.multiplied.height() // 2))
     driver.settle()
-    assert (driver.cells(tab.loadings)["PC1"], driver.cells(tab.variances)["Share"][0]) == (["0.707"] * 2, "100.0%")
+    assert (driver.cells(tab.loadings.content)["PC1"], driver.cells(tab.variances.content)["Share"][0]) == (
+        ["0.707"] * 2,
+        "100.0%",
+    )
     assert not driver.workbench.actions["multiplied"].isChecked()
 
 

@@ -22,7 +22,7 @@ from stepmeans.core.pca import Components, principal_components
 from stepmeans.core.starts.search import Restart
 from stepmeans.data.status import RowStatus
 from stepmeans.data.table import Table, table_notes
-from stepmeans.data.tariff.grouping import grouping_of, source_of
+from stepmeans.data.tariff.grouping import clustered_as, grouping_of, source_of
 from stepmeans.data.words import cluster_title, count, listed
 
 LAST = -1
@@ -112,12 +112,9 @@ class Fit:
         return position if position < len(self.rows) and self.rows[position] == row else None
 
     def clustered_row(self, row: int) -> int:
-        """Return the row of the Table that stands for a row of the file: itself, or its group."""
-        if (grouping := grouping_of(self.table)) is None:
-            return row
-        if not 0 <= row < len(grouping.codes) or grouping.codes[row] < 0:
+        if (found := clustered_as(self.table, row)) is None:
             raise Refusal(f"Row {row + 1:,} is in no group. Choose a row that has a cluster.")
-        return int(grouping.codes[row])
+        return found
 
     def labels(self, step: int = LAST) -> Labels:
         """(n,) For an earlier step this takes a pass over the rows."""

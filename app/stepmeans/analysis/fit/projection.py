@@ -11,9 +11,12 @@ from stepmeans.core.pca import Components, principal_components
 from stepmeans.core.raster import project
 from stepmeans.data.words import percent
 
+_MOST_ON_A_LINE = 20
+"""So few rows of one feature lie on a number line, as on paper. More would cover each other there."""
+
 
 class Axis(NamedTuple):
-    kind: Literal["component", "coordinate", "row"]
+    kind: Literal["component", "coordinate", "row", "none"]
     place: int = 0
 
 
@@ -24,7 +27,7 @@ class Projection:
     names: list[str]
     """Of the coordinates."""
     matrix: Floats
-    """(2, coordinates). A row-number axis is all zeros here."""
+    """(2, coordinates). An axis of row numbers, or none, is all zeros here."""
     offset: Floats
     components: Components
     multipliers: Floats
@@ -88,7 +91,9 @@ def default_axes(fit: Fit) -> tuple[Axis, Axis]:
     used = np.flatnonzero(fit.points.multipliers).tolist()
     if len(used) > 2:
         return Axis("component", 0), Axis("component", 1)
-    return Axis("coordinate", used[0]), Axis("coordinate", used[1]) if len(used) == 2 else Axis("row")
+    if len(used) == 2:
+        return Axis("coordinate", used[0]), Axis("coordinate", used[1])
+    return Axis("coordinate", used[0]), Axis("none" if len(fit.rows) <= _MOST_ON_A_LINE else "row")
 
 
 def make_projection(
@@ -101,7 +106,7 @@ def make_projection(
         components = fit.components
     else:
         components = principal_components(fit.prepared.moments, weights if multiplied else np.sign(weights))
-    limits = {"component": len(components.variances), "coordinate": len(weights), "row": 1}
+    limits = {"component": len(components.variances), "coordinate": len(weights), "row": 1, "none": 1}
     if axes is None or any(axis.place >= limits[axis.kind] for axis in axes):
         axes = default_axes(fit)
     if any(axis.place >= limits[axis.kind] for axis in axes):
@@ -116,6 +121,8 @@ def make_projection(
         elif kind == "coordinate":
             matrix[which, place], offset[which] = space.spreads[place], space.centers[place]
             titles.append(space.coordinate_labels[place])
+        elif kind == "none":
+            titles.append("")
         else:
             offset[which] = (fit.rows[0] + fit.rows[-1]) / 2 + 1
             titles.append("Row number")

@@ -79,7 +79,7 @@ def relativity_table(fit: Fit) -> ResultTable:
             "the differences, and the credible one can lie outside its interval."
         )
     columns += [_relativities("Low", low, "low", interval), _relativities("High", high, "high", interval)]
-    headline = _headline(fit, relativities[:-1], experience) if claims[-1] > 0 and fit.k > 1 else ""
+    headline = _headline(fit, relativities[:-1]) if claims[-1] > 0 and fit.k > 1 else ""
     return ResultTable("Relativities", columns, headline, notes, has_total=True)
 
 
@@ -136,9 +136,15 @@ def credibility_working(fit: Fit, row: int) -> ResultTable | None:
     return ResultTable("Credibility", [first, *experience_columns(fit.table, experience, rows)], working, [rule])
 
 
-def _headline(fit: Fit, relativities: Floats, experience: Experience | None) -> str:
-    if experience and experience.by_chance:
-        return f"The {fit.recipe.unit}s differ no more than by chance."
+def chance_verdict(fit: Fit) -> str:
+    """Return a sentence if the claims show no real differences, and otherwise nothing."""
+    experience = claim_experience(fit.table)
+    return f"The {fit.recipe.unit}s differ no more than by chance." if experience and experience.by_chance else ""
+
+
+def _headline(fit: Fit, relativities: Floats) -> str:
+    if verdict := chance_verdict(fit):
+        return verdict
     low, high = int(np.nanargmin(relativities)), int(np.nanargmax(relativities))
     return (
         f"Claim frequency runs from {relativities[low]:.2f} times the average in cluster {fit.cluster_title(low)} "

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from stepmeans.core.lloyd.algorithm import objective, run_from_grouping, run_lloyd
+from stepmeans.core.lloyd.distinct import count_distinct
 from stepmeans.core.lloyd.points import ROUNDING, Points
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.runtime import threads
@@ -82,6 +83,18 @@ def best_of(
     if sample is None:
         return Search(run, outcomes)
     return Search(_on_all_rows(points, run, outcomes[kept].objective, progress), outcomes, len(sample.values))
+
+
+def quick_objectives(points: Points, most: int, seed: int, progress: Progress = QUIET) -> dict[int, float]:
+    """Return an objective on all rows for each k up to `most`, or the distinct rows: enough to draw an elbow."""
+    most = count_distinct(points, most)
+    sample = coreset(points, most, seed) or points
+
+    def reached(k: int) -> float:
+        runs = (run_restart(sample, k, "k-means++", seed, index, progress) for index in range(_TRIES))
+        return objective(points, min(runs, key=lambda run: run.objective).centroids, progress=progress)
+
+    return dict(enumerate(threads.each(reached, range(1, most + 1)), 1))
 
 
 def _on_all_rows(points: Points, trial: Run, promised: float, progress: Progress) -> Run:

@@ -104,6 +104,13 @@ def grouping_of(table: Table) -> Grouping | None:
     return table.details(Grouping)
 
 
+def clustered_as(table: Table, row: int) -> int | None:
+    """Return the row of this Table that stands for a row of the file: itself, its group, or none."""
+    if (grouping := grouping_of(table)) is None:
+        return row
+    return int(grouping.codes[row]) if 0 <= row < len(grouping.codes) and grouping.codes[row] >= 0 else None
+
+
 def source_of(table: Table) -> Table:
     """Return the table that has the rows of the file."""
     return grouping.source if (grouping := grouping_of(table)) else table

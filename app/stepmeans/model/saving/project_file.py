@@ -7,7 +7,6 @@ from threading import Lock
 
 from PySide6.QtCore import QObject, Signal
 
-from stepmeans.analysis.recipe.recipe import Recipe
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.files.project.project import Work, save_project
@@ -44,7 +43,8 @@ class ProjectFile(QObject):
     @property
     def state(self) -> object:
         """All that a project holds besides the data. It is equal only while nothing has been edited."""
-        return _state(self._document.work(None), self._document.recipe) if self._document.sources else None
+        document = self._document
+        return (document.recipe, *_extras(document)) if document.sources else None
 
     @property
     def is_modified(self) -> bool:
@@ -73,6 +73,7 @@ class ProjectFile(QObject):
         document = self._document
         work = document.work(document.fit if document.is_current else None)
         recipe, naming, is_hopeless = document.recipe, document.naming, bool(document.problem)
+        extras = _extras(document)
 
         def save(progress: Progress) -> Work:
             saved = work
@@ -94,7 +95,7 @@ class ProjectFile(QObject):
         def done(saved: Work) -> None:
             if document.sources is work.sources:
                 self.path, self.is_lesson = path, False
-                self._saved = _state(saved, saved.recipe if saved.fit else recipe)
+                self._saved = (saved.recipe if saved.fit else recipe, *extras)
                 self.changed.emit()
             self.used.emit(path)
             self._notices.say(f"Saved {path.name}{'' if saved.fit else ', with settings that have no fit yet'}.")
@@ -111,5 +112,5 @@ class ProjectFile(QObject):
         self.adopt(None, is_saved=True)
 
 
-def _state(work: Work, recipe: Recipe) -> object:
-    return recipe, work.baseline, work.scoring
+def _extras(document: Document) -> tuple[object, object]:
+    return document.baseline, document.scoring if document.is_scoring_asked else None

@@ -26,13 +26,15 @@ class HeatMap(Plot):
         super().__init__("Heat map of standardized centroids", ink)
         self.plotItem.invertY()
         self.plotItem.hideAxis("bottom")
-        self.sigDeviceRangeChanged.connect(lambda: self.draw_again())
+        self._drawn_at = 0
+        self.sigDeviceRangeChanged.connect(lambda: self._drawn_at == self.width() or self.draw_again())
 
     @drawing
     def show_centroids(self, fit: Fit, centroids: Floats, explained: Floats) -> None:
         """From `traits.standardized_centroids` and `traits.variance_explained`."""
         ink, k, values = self.ink, fit.k, centroids.T[:MOST_LINES]
         lines, colors = len(values), _colors(values, self.ink)
+        self._drawn_at = self.width()
         self.plotItem.clear()
         self.plotItem.addItem(pg.ImageItem(colors, levels=(0, 255), rect=QRectF(0, 0, k, lines)))
         sketch = self.sketch = Sketch(self)

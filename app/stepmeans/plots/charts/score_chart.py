@@ -1,11 +1,13 @@
 """One score over a range of k."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from stepmeans.analysis.validation.choosing_k import Score, Scoring
+from stepmeans.analysis.validation.choosing_k import Scoring
 from stepmeans.analysis.validation.judging import DOUBTFUL, STABLE
 from stepmeans.analysis.validation.scores import Criterion
 from stepmeans.plots.palette import Ink
@@ -18,7 +20,7 @@ class ScoreChart(Plot):
     k_clicked = Signal(int)
 
     def __init__(self, criterion: Criterion, ink: Ink | None = None) -> None:
-        self._scores: tuple[Score, ...] = ()
+        self._ks: list[int] = []
         super().__init__(f"{criterion.title} by k", ink)
         self.criterion = criterion
         self._sketch, self._dots, self._ring = Sketch(self), pg.ScatterPlotItem(), pg.ScatterPlotItem()
@@ -29,19 +31,32 @@ class ScoreChart(Plot):
         self.plotItem.layout.setContentsMargins(0, 6, 8, 0)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
-    @drawing
     def show_scores(self, scoring: Scoring, current: int | None = None, suggested: int | None = None) -> None:
-        """The current k has a band behind it, and the suggested one a ring."""
-        ink, field, self._scores = self.ink, self.criterion.field, scoring.scores
-        scores = [score for score in scoring.scores if np.isfinite(self.criterion.value(score))]
-        ks, values = np.array([s.k for s in scores]), np.array([self.criterion.value(s) for s in scores])
-        errors = np.array([score.gap_error if field == "gap" else 0.0 for score in scores])
+        field, scores = self.criterion.field, scoring.scores
+        values = {score.k: self.criterion.value(score) for score in scores}
+        errors = {score.k: score.gap_error for score in scores} if field == "gap" else {}
         levels = {"stability": [DOUBTFUL, STABLE], "gap": [scoring.ungrouped_gap]}.get(field, [])
+        self.show_values(values, current, suggested, scoring.ks[-1], errors, levels)
+
+    @drawing
+    def show_values(
+        self,
+        by_k: Mapping[int, float],
+        current: int | None,
+        suggested: int | None = None,
+        last_k: int | None = None,
+        errors_by_k: Mapping[int, float] | None = None,
+        levels: Sequence[float] = (),
+    ) -> None:
+        """The current k has a band behind it, and the suggested one a ring. Room is kept up to `last_k`."""
+        ink, self._ks = self.ink, list(by_k)
+        ks = np.array([k for k, value in by_k.items() if np.isfinite(value)])
+        values, errors = (np.array([given.get(k, 0.0) for k in ks]) for given in (by_k, errors_by_k or {}))
         levels = [level for level in levels if np.isfinite(level)]
-        reach = np.concatenate([values - errors, values + errors, levels, [1.0] * (field == "stability")])
+        reach = np.concatenate([values - errors, values + errors, levels, [1.0] if STABLE in levels else []])
         low, high = (reach.min(), reach.max()) if len(reach) else (0.0, 1.0)
         margin = 0.12 * (high - low or abs(high) or 1.0)
-        left, right = scoring.ks[0] - 0.5, scoring.ks[-1] + 0.5
+        left, right = self._ks[0] - 0.5, (last_k or self._ks[-1]) + 0.5
 
         sketch = self._sketch
         sketch.clear()
@@ -52,7 +67,7 @@ class ScoreChart(Plot):
         for k, value, error in zip(ks[errors > 0], values[errors > 0], errors[errors > 0], strict=True):
             sketch.line([k, k], [value - error, value + error], ink.accent)
         sketch.line(ks, values, ink.accent, 1.6)
-        self._dots.setData(ks, values, size=6 if len(scoring.ks) <= 30 else 3, brush=ink.accent, pen=None)
+        self._dots.setData(ks, values, size=6 if len(by_k) <= 30 else 3, brush=ink.accent, pen=None)
         chosen = ks == suggested
         self._ring.setData(ks[chosen], values[chosen], brush=None, **outlined(13, ink.warning, 2))
         self.plotItem.setRange(xRange=(left, right), yRange=(low - margin, high + margin), padding=0)
@@ -60,8 +75,8 @@ class ScoreChart(Plot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         box, place = self.plotItem.vb, self.mapToScene(event.position().toPoint())
-        if event.button() == Qt.MouseButton.LeftButton and self._scores and place.x() >= box.sceneBoundingRect().left():
+        if event.button() == Qt.MouseButton.LeftButton and self._ks and place.x() >= box.sceneBoundingRect().left():
             x = box.mapSceneToView(place).x()
-            nearest = min((score.k for score in self._scores), key=lambda k: abs(k - x))
-            if x <= self._scores[-1].k + 0.5:  # Farther right, the scores are still to come.
+            nearest = min(self._ks, key=lambda k: abs(k - x))
+            if x <= self._ks[-1] + 0.5:  # Farther right, the scores are still to come.
                 self.k_clicked.emit(nearest)

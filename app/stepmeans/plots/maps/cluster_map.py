@@ -56,6 +56,9 @@ class ClusterMap(RasterPlot):
         self.set_titles(*projection.titles)
         for side, axis in zip(("bottom", "left"), projection.axes, strict=True):
             self.axis(side).whole = axis.kind == "row"
+            if self.axis(side).style["showValues"] != (is_real := axis.kind != "none"):
+                self.axis(side).setStyle(showValues=is_real)
+                self.axis(side).setOpacity(float(is_real))
         if picture.viewport.box is None:
             self.plotItem.setRange(xRange=picture.box[:2], yRange=picture.box[2:], padding=0)
         self.plotItem.vb.prepareForPaint()  # Left until the paint, the new range would cause a second one.

@@ -11,8 +11,9 @@ from stepmeans.core.arrays import Floats
 from stepmeans.core.raster import Box, Pixels, project, render
 from stepmeans.data.words import percent
 from stepmeans.plots.maps.centroid_marks import CentroidMarks
+from stepmeans.plots.maps.map_picture import Viewport
+from stepmeans.plots.maps.raster_plot import RasterPlot
 from stepmeans.plots.palette import cluster_rgb
-from stepmeans.plots.plot import Plot
 from stepmeans.plots.strokes import outlined
 
 _GRAY = np.array([[140, 146, 155]], np.uint8)
@@ -70,8 +71,9 @@ def place_rows(applied: Applied, fitted_z: Floats | None = None) -> Placed:
     return Placed(applied, (titles[0], titles[1]), len(used) > 2, xy, fitted_xy, centroids, ends)
 
 
-def draw_layers(placed: Placed, size: tuple[int, int], zoom: float) -> Layers:
-    """For any thread. `size` is in device pixels."""
+def draw_layers(placed: Placed, viewport: Viewport) -> Layers:
+    """For any thread."""
+    size, zoom = viewport.size, viewport.zoom
     middle, half = placed.ends.mean(axis=1), np.ptp(placed.ends, axis=1) * 0.56
     if placed.equal_scale:
         half = (half / size).max() * np.array(size)
@@ -87,7 +89,7 @@ def draw_layers(placed: Placed, size: tuple[int, int], zoom: float) -> Layers:
     return Layers(box, new, fitted, placed.xy[:, farthest])
 
 
-class NewRowsMap(Plot):
+class NewRowsMap(RasterPlot):
     def __init__(self) -> None:
         super().__init__("Map of the new rows")
         self.fitted, self.new = pg.ImageItem(opacity=0.3), pg.ImageItem()
@@ -96,10 +98,6 @@ class NewRowsMap(Plot):
             self.plotItem.addItem(item, ignoreBounds=True)
         self.plotItem.disableAutoRange()
         self.axis("left").setStyle(autoReduceTextSpace=False)
-
-    def room(self) -> tuple[tuple[int, int], float]:
-        area, zoom = self.plotItem.vb.rect(), self.devicePixelRatioF()
-        return (max(16, round(area.width() * zoom)), max(16, round(area.height() * zoom))), zoom
 
     def show_layers(self, placed: Placed, layers: Layers) -> None:
         left, right, bottom, top = layers.box

@@ -1,6 +1,8 @@
 """The base of plots whose rows are drawn as an image, away from the main thread."""
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFocusEvent
 
 from stepmeans.plots.maps.map_picture import Viewport
 from stepmeans.plots.plot import Plot
@@ -15,6 +17,12 @@ class RasterPlot(Plot):
         (left, right), (bottom, top) = self.plotItem.vb.viewRange()
         box = (left, right, bottom, top) if self.is_zoomed else None
         return Viewport((max(16, round(area.width() * zoom)), max(16, round(area.height() * zoom))), zoom, box)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """The map has the keyboard most of the time, so it is ringed only where the keyboard led to it."""
+        super().focusInEvent(event)
+        self.setProperty("ringed", event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason))
+        self.style().polish(self)
 
     def redraw(self) -> None:
         """Ask for the image of what is now in view."""

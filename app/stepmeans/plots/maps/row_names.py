@@ -32,12 +32,14 @@ class RowNames(Overlay):
     def paint(self, painter: QPainter, *_: Any) -> None:
         to_device, metrics, taken = painter.transform(), painter.fontMetrics(), list[QRectF]()
         view = to_device.mapRect(self.boundingRect())
+        is_line = len({y for _, y in self.names}) == 1
+        sides = [(0, -1.4), (0, 1.4), (0, -2.4), (0, 2.4)] if is_line else [(1, 0), (-1, 0), (1, -1), (-1, 1)]
         painter.resetTransform()
         painter.setPen(QColor(self.ink.muted))
         for (x, y), names in self.names.items():
             text = metrics.elidedText(" ".join(", ".join(names).split()), Qt.TextElideMode.ElideRight, 90)
             spot, box = to_device.map(QPointF(x, y)), QRectF(0, 0, metrics.horizontalAdvance(text), metrics.height())
-            for across, down in (1, 0), (-1, 0), (1, -1), (-1, 1):
+            for across, down in sides:
                 offset = QPointF(across * (_CLEARANCE + box.width() / 2), down * _CLEARANCE)
                 box.moveCenter(spot + offset)
                 if view.contains(box) and not any(box.intersects(other) for other in taken):

@@ -8,7 +8,7 @@ from stepmeans.library.outputs import PointOutput
 from stepmeans.model.document import Document
 from stepmeans.model.saving.exports import Exports
 from stepmeans.views.commands.other_files import OtherFiles
-from stepmeans.views.dialogs.model_points import SettingsDialog
+from stepmeans.views.dialogs.model_points import PointSettingsDialog
 from stepmeans.views.dialogs.point_export import PointExportDialog
 from stepmeans.views.widgets.actions import Actions
 
@@ -25,7 +25,7 @@ class PointActions:
 
     def open_settings(self) -> None:
         self._show_tab()
-        SettingsDialog(self._others.chooser.window, self._document).open()
+        PointSettingsDialog(self._others.chooser.window, self._document).open()
 
     def add_check(self, file: Input, _: Table, replaced: Input | None = None) -> None:
         kept = [file if check == replaced else check for check in self._document.recipe.checks]

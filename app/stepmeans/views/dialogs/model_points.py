@@ -33,7 +33,7 @@ class Ticks(QListWidget):
         return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
 
 
-class SettingsDialog(FormDialog):
+class PointSettingsDialog(FormDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Model point settings")
         assert document.table is not None

@@ -135,7 +135,7 @@ class Workbench:
             "baseline": ("What has moved since the baseline?", partial(BaselinePage, self.playback, actions)),
             "new-rows": ("Where do the rows of another file fall?", new_rows),
         }
-        return Sections(sections, ["k", "holdout"])
+        return Sections(self.jobs, sections, ["k", "holdout"])
 
     def _connect_actions(self) -> None:
         document, actions, tabs, stack = self.document, self.actions, self.tabs, self.document.undo_stack
@@ -216,7 +216,7 @@ class Workbench:
         self.window.banner.hide()
         self.window.statusBar().clearMessage()
         self.window.pages.setCurrentWidget(self._splitter)
-        self.tabs.go_to("Map")
+        self.tabs.show_tab("Map").setFocus()
 
     def _begin_lesson(self, lesson: Lesson) -> None:
         self.lesson.say(lesson.text)

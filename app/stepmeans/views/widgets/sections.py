@@ -1,11 +1,12 @@
 """One page that scrolls, in sections that open and close. A closed one does no work."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from PySide6.QtCore import QMargins, QSize, QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.widgets.controls import STRETCH, button, column, rule, scrolling
 from stepmeans.views.widgets.panel import LazyPage
 from stepmeans.views.widgets.style import set_icon
@@ -40,7 +41,7 @@ class Section(QWidget):
 
 
 class Sections(QWidget):
-    def __init__(self, sections: Builders, opened: Collection[str], *lead: QWidget) -> None:
+    def __init__(self, jobs: Jobs, sections: Builders, opened: Collection[str], *lead: QWidget) -> None:
         super().__init__()
         self.sections = {id: Section(title, build) for id, (title, build) in sections.items()}
         parts = *lead, *self.sections.values(), STRETCH
@@ -52,8 +53,8 @@ class Sections(QWidget):
         self.setLayout(column(self.area))
         self.setFocusProxy(next(iter(self.sections.values())).heading)
         for id, section in self.sections.items():
-            section.heading.setChecked(id in opened)
             section.heading.clicked.connect(lambda is_open, id=id: is_open and self.show_section(id))
+        Job(jobs).in_turns(self._open_in_turn(opened))
 
     def show_section(self, id: str) -> Any:
         """Open it, bring it into sight, and return its widget."""
@@ -68,6 +69,11 @@ class Sections(QWidget):
         content = self.show_section(id)
         (content if content.focusProxy() else self.sections[id].heading).setFocus()
         return content
+
+    def _open_in_turn(self, opened: Collection[str]) -> Iterator[None]:
+        for id in opened:
+            yield
+            self.sections[id].heading.setChecked(True)
 
     def _scroll(self) -> None:
         if section := self._wanted:

@@ -19,4 +19,4 @@ class ClustersTab(Sections):
             "distributions": ("How a column spreads in each", partial(DistributionsPage, document)),
             "cross-tab": ("The mix of a text column, or of today's groups", partial(CrossTabPage, document)),
         }
-        super().__init__(sections, ["centroids", "profile"], self.outcomes)
+        super().__init__(document.jobs, sections, ["centroids", "profile"], self.outcomes)

@@ -50,8 +50,8 @@ class StepList(Panel):
             return
         self._shown, source = (table, recipe.steps), table.as_read
         steps = f", then {count(len(recipe.steps), 'data step')}" if recipe.steps else ""
-        size = f"{count(source.data_row_count, 'row')} and {count(len(source.columns), 'column')}"
-        self.headline.setText(f"{size} of {source.name}{steps}")
+        size = f"{count(source.data_row_count, 'row')}, {count(len(source.columns), 'column')}"
+        self.headline.setText(f"{size}{steps}")
         outcomes = {outcome.step: outcome for outcome in table.history}
         self.lines = [self._line(step, outcomes.get(step)) for step in recipe.steps]
         grid = QGridLayout()

@@ -14,9 +14,9 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.keys import naming_column
 from stepmeans.data.row_order import find_rows, order_by_column, order_by_numbers
 from stepmeans.data.table import StepOutcome, Table
-from stepmeans.data.tariff.grouping import grouping_of, source_of
+from stepmeans.data.tariff.grouping import clustered_as, grouping_of, source_of
 from stepmeans.data.words import count
-from stepmeans.model.data_columns import by_row, clustered_as, data_columns
+from stepmeans.model.data_columns import by_row, data_columns
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection

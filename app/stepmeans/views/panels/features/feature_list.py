@@ -65,7 +65,10 @@ class FeatureList(QWidget):
 
         self._growing = QTimer(self, singleShot=True, interval=0)
         self._growing.timeout.connect(self._grow)
-        self.area.verticalScrollBar().valueChanged.connect(lambda: self._growing.start())
+        bar = self.area.verticalScrollBar()
+        bar.valueChanged.connect(lambda: self._growing.start())
+        bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+        bar.setEnabled(False)
         self.filter.textChanged.connect(self._refresh)
         self._document.table_changed.connect(self._forget)
         self._document.recipe_changed.connect(self._refresh)

@@ -54,6 +54,8 @@ class MapTab(QWidget):
         self.across, self.up = Choice("Horizontal axis", letters=9), Choice("Vertical axis", letters=9)
         self.color = Choice("Color", letters=9)
         self.color.setMaximumWidth(220)
+        self.waiting = label("Drawing the map…", "muted")
+        view.viewport().setLayout(column(STRETCH, row(STRETCH, self.waiting, STRETCH), STRETCH))
         self._banding = Job(self._document.jobs)
         options = icon_button("more", "Feature arrows, and components with or without the multipliers")
         options.setMenu(QMenu(options))
@@ -89,6 +91,8 @@ class MapTab(QWidget):
         for signal in self._document.table_changed, self._document.columns_changed:
             signal.connect(self._list_colors)
         view.shown.connect(self._show_axes)
+        for signal in view.shown, self._document.state_changed:
+            signal.connect(lambda: self.waiting.setVisible(view.picture is None and not self._document.problem))
         self._placement.changed.connect(self._show_placing)
 
     @property
@@ -173,7 +177,7 @@ class MapTab(QWidget):
         ]
         options += [(name, Axis("coordinate", place)) for place, name in enumerate(projection.names)]
         for choice, axis in zip((self.across, self.up), projection.axes, strict=True):
-            choice.set_options([*options, ("Row number", Axis("row"))])
+            choice.set_options([*options, ("Row number", Axis("row")), ("None", Axis("none"))])
             choice.set_value(axis)
         self._actions["loadings"].setEnabled(projection.shows_components)
         self._actions["multiplied"].setEnabled(any(axis.kind == "component" for axis in projection.axes))

@@ -72,9 +72,9 @@ class AppliedView(QWidget):
 
     def _draw(self) -> None:
         if (placed := self.placed) and placed.xy is not None:
-            room = self.map.room()
+            room = self.map.measure()
             self._drawing.request(
-                lambda: draw_layers(placed, *room), lambda layers: self.map.show_layers(placed, layers)
+                lambda: draw_layers(placed, room), lambda layers: self.map.show_layers(placed, layers)
             )
 
 

@@ -35,7 +35,8 @@ class ChooseKPage(Panel):
         self.low, self.high, self.step = Count("From k", 1, MAX_K), Count("To k", 1, MAX_K), Count("Step", 1, 1000)
         self.high.set_value(10)
         for box in self.low, self.high, self.step:
-            box.returnPressed.connect(self.score)
+            box.returnPressed.connect(lambda: self.score())
+            box.setFixedWidth(9 * self.fontMetrics().horizontalAdvance("0"))
         self.score_button, self.problem = button("Score", self._score_or_stop), Banner()
         self.headline, self.reason = label(role="answer"), label(wrap=True)
         self.use = button("", self._adopt_suggestion, "primary")
@@ -68,16 +69,16 @@ class ChooseKPage(Panel):
         controls.setStretch(controls.count() - 1, 0)
         self.setLayout(column(answer, self.problem, self.charts, controls, self.scored, spacing=6))
 
-    def score(self) -> None:
+    def score(self, is_asked: bool = True) -> None:
         for box in self.low, self.high, self.step:
             box.interpretText()  # A click on Score leaves the focus, and so what was typed, in the box.
         self._was_offered = True
-        self.scores.score(range(self.low.value(), self.high.value() + 1, self.step.value()))
+        self.scores.score(range(self.low.value(), self.high.value() + 1, self.step.value()), is_asked)
 
     def refresh(self) -> None:
         scores, scoring, running = self.scores, self.scores.scoring, self.scores.job.is_running
-        if self._is_quick() and not (scoring or running or self._was_offered):
-            return self.score()
+        if self._is_quick() and not (self._document.scoring or running or self._was_offered):
+            return self.score(is_asked=False)
         self.problem.say(scores.problem)
         self.score_button.setText("Stop" if running else "Score")
         for widget in self.headline, self.charts, self.listing, self.footer, self.use, self.scored:
