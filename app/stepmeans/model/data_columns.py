@@ -74,7 +74,10 @@ def cells_of(column: Column, rows: range | Indices) -> ResultColumn:
 def _rounding(column: Column, numbers: Floats) -> Format | None:
     step = len(numbers) // 500 + 1
     fractions = step * np.flatnonzero(numbers[::step] % 1 > 0)
-    is_long = any(len(column.cell(row)) > _LONGEST_NUMBER for row in fractions[:8].tolist())
+    # A table's ends decide its columns' widths, so they are always looked at.
+    ends = np.arange(-min(3, len(numbers)), min(30, len(numbers))) % max(1, len(numbers))
+    fractions = np.append(fractions[:: len(fractions) // 16 + 1], ends[numbers[ends] % 1 > 0])
+    is_long = any(len(column.cell(row)) > _LONGEST_NUMBER for row in fractions.tolist())
     typical = np.abs(numbers[fractions]).mean() if is_long else None
     return None if typical is None else aligned([typical], 5 if typical >= 1 else 4)
 

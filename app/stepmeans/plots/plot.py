@@ -64,7 +64,7 @@ class Plot(pg.PlotWidget):
         super().__init__(parent, axisItems=axes, enableMenu=False, **options)
         self.setAccessibleName(name)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(6, 10, 14, 4)
+        self.plotItem.layout.setContentsMargins(6, 10, 14, 6)
         self.plotItem.setMouseEnabled(False, False)
         font = QFont(self.font())
         font.setPointSizeF(font.pointSizeF() * 0.9)

@@ -9,9 +9,7 @@ from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import Sketch, name_ticks
 from stepmeans.plots.strokes import outlined
 
-CAPTION = (
-    "Dots are the relativities, and bars the exposure. Gray crosses are the observed ones with their 95% intervals."
-)
+CAPTION = "Dots are the relativities, and bars the exposure. Gray lines are the 95% intervals of the observed ones."
 _BARS_HEIGHT = 0.3
 
 
@@ -41,7 +39,9 @@ class RelativityChart(Plot):
             sketch.box(place - 0.3, place + 0.3, 0, heights[cluster], cluster_color(cluster), 0.25)
             if np.isfinite(high[cluster]):
                 sketch.line([place, place], [low[cluster], high[cluster]], ink.muted, 1.5)
-                sketch.line([place - 0.06, place + 0.06], [observed[cluster]] * 2, ink.muted, 1.5)
+                # Beside the figure, a stroke that adds nothing would read as its minus sign.
+                if abs(observed[cluster] - relativity[cluster]) > 0.04 * top:
+                    sketch.line([place - 0.06, place + 0.06], [observed[cluster]] * 2, ink.muted, 1.5)
             if np.isfinite(relativity[cluster]) and len(places) <= 15:
                 sketch.text(place, relativity[cluster], f"   {relativity[cluster]:.2f}", ink.text, anchor=0)
         known = np.flatnonzero(np.isfinite(relativity))

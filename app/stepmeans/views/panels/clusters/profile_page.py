@@ -45,10 +45,9 @@ class ProfilePage(FitPage):
         self.order.setToolTip(tip("Cluster 1 gets the lowest value. Names stay with their clusters."))
         self.order.chosen.connect(lambda measure: document.change("renumbering the clusters", order_by=measure))
         self.basis, self.gaps = Line(role="muted"), label(role="muted", wrap=True)
-        top = row(
-            self.kind, self.ratio, self.remove, self.add, STRETCH, label("Number by", "muted"), self.order, spacing=4
-        )
-        self.set_body(column(top, self.table, self.basis, self.gaps, spacing=6))
+        top = row(self.kind, self.ratio, self.remove, self.add, STRETCH, spacing=4)
+        below = row((self.basis, 1), label("Number by", "muted"), self.order, spacing=4)
+        self.set_body(column(top, self.table, below, self.gaps, spacing=6))
 
     def request(self, fit: Fit) -> Request:
         recipe = fit.recipe
