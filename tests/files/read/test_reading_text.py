@@ -262,6 +262,7 @@ def test_the_decimal_mark_is_settled_by_the_user_or_by_other_columns(read):
         (BOOK.replace("José", '"José'), "quote that opens on line 3"),
         (BOOK.replace("José", '"José').replace("Léa", '"Léa'), "quote that opens on line 3"),
         (BOOK.replace("José", '"').replace("Kai", '"'), "quote that opens on line 3"),
+        (BOOK.replace("\n", "\r") + '"Max,1,2', "quote that opens on line 6"),
         (BOOK.replace("12000", "12,000"), "4 cells on line 4"),
         ('a,b\n"two\nlines",1\nx,2\ny,3,4\n', "line 5"),
         ("a,b,remark\n1,2,\n3,4,\n1,200,5,\n", "line 4"),

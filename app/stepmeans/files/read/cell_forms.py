@@ -51,6 +51,7 @@ def plain_number(decimal: str) -> str:
     return rf"^[+-]?(?:[0-9]+(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?$"
 
 
+@cache
 def dressed_number(decimal: str) -> str:
     """A number as people write it: with thousands marks, a currency, a percent sign or an accountant's minus."""
     group = f"[{',' if decimal == '.' else '.'}'’ \u00a0\u2009\u202f]"
@@ -61,11 +62,6 @@ def dressed_number(decimal: str) -> str:
     amount = f"(?:{before}{digits}|{digits}(?:{after})?)"
     signed = rf"(?:[+-]{_SPACE}{digits}|\({digits}\)|{digits}-)"
     return rf"^(?:[+-]?{_SPACE}{amount}|\({_SPACE}{amount}{_SPACE}\)|{amount} ?-|{before}{signed}|{signed}{after})$"
-
-
-@cache
-def _compiled(decimal: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(dressed_number(decimal)), re.compile(ACCOUNTING_ZERO)
 
 
 _PLAIN = {decimal: re.compile(plain_number(decimal)) for decimal in ".,"}
@@ -82,8 +78,10 @@ def is_number(cell: str, decimal: str) -> bool:
         return False
     if _PLAIN[decimal].match(cell):
         return True
-    # Compiling the long pattern is a noticeable part of reading a small file, so most cells avoid it.
-    return bool(re.search("[0-9-]", cell)) and any(pattern.match(cell) for pattern in _compiled(decimal))
+    # Compiling the long pattern is a noticeable part of reading, so words avoid it. No currency has four letters.
+    if not re.search("[0-9-]", cell) or re.search(r"[^\W\d]{4}", cell):
+        return False
+    return bool(re.match(dressed_number(decimal), cell) or re.match(ACCOUNTING_ZERO, cell))
 
 
 def are_plain(cells: Iterable[str]) -> bool:
@@ -124,8 +122,10 @@ def published_form(cell: str, suffix: str = MARKS) -> Form:
     return "missing" if re.match(WITHHELD, tidy(cell)) else form_of(without(suffix, cell))
 
 
-def units_of(cells: Iterable[str]) -> list[str]:
+def units_of(cells: list[str]) -> list[str]:
     """The units that follow most of the numbers in these cells. Among them, "" stands for numbers that have none."""
+    if not re.search(r"\d", "".join(cells)):
+        return []
     filled = [tidy(cell) for cell in cells if published_form(cell) not in ("blank", "missing") and tidy(cell) != "0"]
     parts = (re.fullmatch(r"(.{0,40}?[0-9])(\s*[^0-9\s.,-][^0-9]{0,11})", cell) for cell in filled)
     # A capital straight after the digits makes a code, such as 12A.

@@ -1,8 +1,10 @@
-"""The refusal that a choice on import resolves."""
+"""Refusing a file: with the choice on import that would read it, or because it is damaged."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from stepmeans.core.errors import Refusal
+from stepmeans.core.errors import Canceled, Refusal
 from stepmeans.data.names import folded
 from stepmeans.files.wording import listed, quoted
 
@@ -28,3 +30,14 @@ def choose_part(path: Path, names: list[str], wanted: str | None) -> str:
     if wanted is None and len(found) > 1:
         raise Ambiguous(f"{path.name} holds several tables: {known}.", "sheet", "--sheet NAME", tuple(names))
     return found[0]
+
+
+@contextmanager
+def damage(fault: str, remedy: str) -> Iterator[None]:
+    """Libraries meet a damaged file with any error, down to a failed assertion."""
+    try:
+        yield
+    except (Refusal, Canceled, MemoryError):
+        raise
+    except Exception as error:
+        raise Refusal(f"{fault} ({error!s:.200}). {remedy}") from error

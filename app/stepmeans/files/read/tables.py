@@ -51,6 +51,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "r": rb"(?:RDX[23]\n)?X\n\0\0\0",
 }
 _PACKERS: dict[bytes, Callable] = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
+_BROKEN_PACKING = (gzip.BadGzipFile, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, NotImplementedError)
 
 
 def read_table(
@@ -105,7 +106,8 @@ def _read_grid(path: Path, kind: Format, choices: ImportChoices, progress: Progr
     if kind == "parquet":
         from stepmeans.files.read.formats.parquet import read_parquet
 
-        return read_parquet(path, choices, progress, preview)
+        with path.open("rb") as file:
+            return read_parquet(file, choices, progress, preview)
     if kind == "zip":
         return _read_zip(path, choices, progress, preview)
     with unpacked(path) as (file, share_read):
@@ -208,15 +210,7 @@ def _refusing(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise Refusal(f"The file {path} does not exist. Check its name and folder.") from error
-    except (
-        gzip.BadGzipFile,
-        zipfile.BadZipFile,
-        lzma.LZMAError,
-        EOFError,
-        zlib.error,
-        NotImplementedError,
-        UnicodeError,
-    ) as error:
+    except (*_BROKEN_PACKING, UnicodeError) as error:
         raise Refusal(f"{path.name} is damaged or incomplete ({error}). Copy or export it again.") from error
     except MemoryError as error:
         raise Refusal(f"{path.name} does not fit in memory. Close other programs, or use fewer rows.") from error

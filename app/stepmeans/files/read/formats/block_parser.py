@@ -1,7 +1,6 @@
 """Splitting blocks of lines into columns. Regular blocks go to pyarrow, and the others to Python's csv module."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import pyarrow as pa
@@ -13,10 +12,8 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.arrow import blank, bytes_match, holds_any, strings, to_numpy, whole
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.read.cell_forms import form_of
-from stepmeans.files.read.formats.records import NO_SEPARATOR, UnclosedQuote, mend_quotes, sound_cell, split_records
+from stepmeans.files.read.formats.records import NO_SEPARATOR, split_records
 from stepmeans.files.wording import row_text
-
-_LONGEST_QUOTED_CELL = 2**22
 
 
 class BlockParser:
@@ -35,21 +32,6 @@ class BlockParser:
         self.ends_blank = 2 * sum(not "".join(row[len(self.headings) - 1 :]).strip() for row in rows) >= len(rows)
         """The last column is mostly empty, so a row that was pushed one cell to the right also ends in a blank."""
         self.short_lines: set[int] = set()
-
-    def whole_rows(self, blocks: Iterable[tuple[bytes, int]], line: int) -> Iterator[tuple[bytes, int]]:
-        """From blocks with their counts of lines, yield whole rows with proper quotes, and their first line."""
-        sound = rf"\A(?:{sound_cell(self.separator)}[\x{ord(self.separator or NO_SEPARATOR):02x}\r\n])*\z"
-        carried = b""
-        for block, count in blocks:
-            first = line - len(carried.splitlines())
-            block, line, carried = carried + block, line + count, b""
-            if not self.plain_quotes and b'"' in block and not bytes_match(block, sound):
-                block, carried = map(str.encode, mend_quotes(block.decode(), self.separator, first))
-            yield block, first
-            if len(carried) > _LONGEST_QUOTED_CELL:
-                break
-        if carried:
-            raise UnclosedQuote(line - len(carried.splitlines()))
 
     def parse(self, block: bytes, line: int) -> tuple[list[pa.Array], dict[int, Refusal]]:
         """Return the columns, and by row why a line does not fit them. Such a line stands whole in the first."""

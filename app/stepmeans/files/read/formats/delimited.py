@@ -1,12 +1,10 @@
 """Reading CSV and its kin."""
 
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice, pairwise
+from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
 
 from stepmeans.core.errors import Refusal
@@ -16,11 +14,12 @@ from stepmeans.data.text_style import TextStyle
 from stepmeans.files import limits
 from stepmeans.files.parallel import in_order
 from stepmeans.files.read.formats.block_parser import BlockParser
-from stepmeans.files.read.formats.records import find_separator, lines_of, listing_cutter, mend_quotes, split_records
+from stepmeans.files.read.formats.records import find_separator, lines_of, listing_cutter, split_records, whole_rows
 from stepmeans.files.read.formats.text_blocks import TextBlocks
 from stepmeans.files.read.grid import PREVIEW_ROWS, Grid, GridColumn
 from stepmeans.files.read.rows.layout import find_layout, head_length
 
+_TOP_BYTES = 2**19
 _MOST_FAULTS = 20_000
 """Lines that do not fit may be notes or a second table, but not so many."""
 _BLOCKS_LEFT_LOOSE = 25
@@ -32,48 +31,54 @@ def read_delimited(
 ) -> Grid:
     source = TextBlocks(file, choices.encoding)
     blocks: Iterator[bytes] = iter(source)
-    text = ""
-    while len(text) < 2**19 and (block := next(blocks, b"")):
-        text += block.decode()
-    _check_is_table(text)
-    separator, line, lines = choices.separator, 1, lines_of(text[: 2**19])[:200]
+    start = b""
+    while len(start) < _TOP_BYTES and (block := next(blocks, b"")):
+        start += block
+    _check_is_table(text := start[:_TOP_BYTES].decode(errors="ignore"))
+    separator, line, lines = choices.separator, 1, lines_of(text)[:200]
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(?:\r\n|\n|\r)', text):
-        text, line = text[declared.end() :], 2
+        start, line = start.removeprefix(declared[0].encode()), 2
         separator = declared[1] if separator is None else separator
-    if separator in (None, "\t") and not choices.released and "\t" not in text and (cut := listing_cutter(lines)):
+    if separator in (None, "\t") and not choices.released and b"\t" not in start and (cut := listing_cutter(lines)):
 
-        def tabbed(text: str) -> str:
-            return "".join("\t".join(cut(line)) + "\n" for line in lines_of(text))
+        def tabbed(block: bytes) -> bytes:
+            return "".join("\t".join(cut(line)) + "\n" for line in lines_of(block.decode())).encode()
 
-        separator, text, blocks = "\t", tabbed(text), (tabbed(block.decode()).encode() for block in blocks)
+        separator, start, blocks = "\t", tabbed(start), map(tabbed, blocks)
     choices = choices.but(separator=find_separator(lines) if separator is None else separator)
     choices.check()  # A sep= line can name anything.
 
-    numbers, head, lines = _head(text, line, choices)
-    layout = find_layout(head, numbers, choices)
-    if layout.start >= len(head):
+    jobs = whole_rows(chain([start], blocks), choices, line)
+    top = next(jobs)[0]
+    if len(top) < _TOP_BYTES:  # An open quote may have cut it short.
+        top += next(jobs, (b"", 0))[0]
+    top_lines = top.splitlines(keepends=True)
+    head = _head(b"".join(top_lines[: 5 * head_length(1, choices)]).decode(), line, choices)
+    layout = find_layout(list(head.values()), list(head), choices)
+    if not (body := dict(list(head.items())[layout.start :])):
         return Grid([], layout.choices)
-    starts = [number - line for number in numbers]
-    quoted = all(
-        lines[at][0] == '"' for at, row in zip(starts, head, strict=True) if at >= starts[layout.start] and row[1:]
-    )
-    parser = BlockParser(layout.header, head[layout.start :], quoted, choices, progress)
+    quoted = all(top_lines[number - line].startswith(b'"') for number, row in body.items() if row[1:])
+    parser = BlockParser(layout.header, list(body.values()), quoted, choices, progress)
     # Wide rows get larger blocks, or the columns would come in crumbs.
     source.size = max(source.size, min(2**24, len(parser.headings) * 2**14))
-    rest = chain([text[sum(map(len, lines[: starts[layout.start]])) :].encode()], blocks)
-    rest_of_rows = parser.whole_rows(_measured(rest, share_read, parser.width, progress), numbers[layout.start])
+    jobs = chain([(b"".join(top_lines[min(body) - line :]), min(body))], jobs)
 
-    grid, rows = Grid([], layout.choices, layout.notes), 0
+    grid, rows, size = Grid([], layout.choices, layout.notes), 0, 0
     chunks: list[list[pa.Array]] = []
-    for columns, faults in in_order(lambda job: parser.parse(*job), rest_of_rows):
-        progress.check()
+    measured = ((job, len(job[0]), max(share_read(), 1e-9)) for job in jobs)
+    for (columns, faults), length, share in in_order(lambda job: (parser.parse(*job[0]), *job[1:]), measured):
+        progress.report("Reading", share)
         if len(chunks) >= _BLOCKS_LEFT_LOOSE:
             columns = [pa.concat_arrays([column], pa.system_memory_pool()) for column in columns]
         chunks.append(columns)
         grid.faults |= {rows + row: fault for row, fault in faults.items()}
         if len(grid.faults) > _MOST_FAULTS:
             raise next(iter(grid.faults.values()))
-        rows += len(columns[0])
+        rows, size = rows + len(columns[0]), size + length
+        # The whole is judged by the part so far, to refuse in good time, with slack since the first lines may be short.
+        limits.check_shape(rows=max(rows, rows / share / 1.25))
+        if len(chunks) % 32 == 2:
+            limits.check_memory(size * (1 / share - 1) + rows / share * parser.width * limits.BYTES_PER_CELL)
         if preview and rows > PREVIEW_ROWS:
             grid.complete, rows = False, PREVIEW_ROWS
             break
@@ -85,9 +90,11 @@ def read_delimited(
     if source.encoding == "cp1252" and not choices.encoding:
         grid.notes.append("The text was read in the Windows code page (cp1252).")
     grid.choices = grid.choices.but(encoding=source.encoding or ("utf-8" if grid.complete else None))
-    spans = (lines[at:after] for at, after in pairwise(starts) if at + line == layout.choices.header_row)
-    header = next(("".join(span).rstrip("\r\n") for span in spans), None)
-    line_end, width = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n", max(parser.width, len(grid.columns))
+    written = top_lines if top is start else start.splitlines(keepends=True)
+    spans = (written[at - line : after - line] for at, after in pairwise(head) if at == grid.choices.header_row)
+    header = next((b"".join(span).decode().rstrip("\r\n") for span in spans), None)
+    line_end = written[0][len(written[0].rstrip(b"\r\n")) :].decode() or "\n"
+    width = max(parser.width, len(grid.columns))
     grid.style = TextStyle(header, line_end, source.byte_order_mark, (None,) * width)
     return grid
 
@@ -105,32 +112,12 @@ def _check_is_table(text: str) -> None:
         raise Refusal("The file holds HTML, XML, JSON or PDF, not a table of cells. Save it as CSV or xlsx.")
 
 
-def _head(text: str, line: int, choices: ImportChoices) -> tuple[list[int], list[list[str]], list[str]]:
-    """Return the first rows' line numbers, those rows, and the lines as they are written."""
-    separator, lines = choices.separator or "", list(islice(io.StringIO(text, newline=""), 5 * head_length(1, choices)))
-    top, rest = ("".join(lines), "") if choices.plain_quotes else mend_quotes("".join(lines), separator, line)
-    numbers, head, widest = [], [], 0
-    for number, cells in split_records(top, separator, choices.plain_quotes, line):
-        numbers.append(number)
-        head.append(cells)
+def _head(text: str, line: int, choices: ImportChoices) -> dict[int, list[str]]:
+    """Return the first rows by their line."""
+    head, widest = {}, 0
+    for number, cells in split_records(text, choices.separator or "", choices.plain_quotes, line):
+        head[number] = cells
         limits.check_shape(columns=(widest := max(widest, len(cells))))
         if len(head) >= head_length(widest, choices):
-            return numbers, head, lines
-    # A row whose quote is still open is the parser's to judge.
-    return ([*numbers, line + len(lines_of(top))], [*head, ['"']], lines) if rest else (numbers, head, lines)
-
-
-def _measured(
-    blocks: Iterable[bytes], share_read: Callable[[], float], width: int, progress: Progress
-) -> Iterator[tuple[bytes, int]]:
-    """Each block with its count of lines. The whole is judged by the part so far, to refuse in good time."""
-    size = lines = 0
-    for index, block in enumerate(blocks):
-        count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
-        size, lines, share = size + len(block), lines + count, max(share_read(), 1e-9)
-        # The first lines may be shorter than the rest, so an estimate gets some slack.
-        limits.check_shape(rows=max(lines, lines / share / 1.25))
-        if index % 32 == 1:
-            limits.check_memory(size * (1 / share - 1) + lines / share * width * limits.BYTES_PER_CELL)
-        progress.report("Reading", share)
-        yield block, count
+            break
+    return head

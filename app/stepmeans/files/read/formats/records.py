@@ -3,15 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from stepmeans.core.errors import Refusal
+from stepmeans.data.arrow import bytes_match
+from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files.limits import MAX_LINE_BYTES
 from stepmeans.files.read.cell_forms import form_of, published_form
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
 NO_SEPARATOR = "\x1f"
+_LONGEST_QUOTED_CELL = 2**22
 
 
 class UnclosedQuote(Refusal):
@@ -45,34 +50,42 @@ def split_records(text: str, separator: str, plain_quotes: bool, line: int = 1) 
         done = reader.line_num
 
 
-def sound_cell(separator: str) -> str:
-    """A pattern for a cell whose quotes, if it has any, are proper."""
-    mark = rf"\x{ord(separator or NO_SEPARATOR):02x}"
-    return rf'(?:"[^"]*(?:""[^"]*)*"| *(?:[^ "{mark}\r\n][^{mark}\r\n]*)?)'
-
-
-def mend_quotes(text: str, separator: str, line: int) -> tuple[str, str]:
-    """Return the whole rows with proper quotes, and the start of a last row whose quote may close further on.
+def whole_rows(blocks: Iterable[bytes], choices: ImportChoices, line: int) -> Iterator[tuple[bytes, int]]:
+    """Yield blocks of whole rows with proper quotes, each with its first line.
 
     A parser silently loses the rows after an unclosed quote, and drops the quotes from “"Big" Jim”.
     """
-    mark, cell = re.escape(separator or NO_SEPARATOR), sound_cell(separator)
-    sound = re.compile(rf"(?:{cell}[{mark}\r\n])*+")
+    mark, carried = rf"\x{ord(choices.separator or NO_SEPARATOR):02x}", b""
+    cell = rf'(?:"[^"]*(?:""[^"]*)*"| *(?:[^ "{mark}\r\n][^{mark}\r\n]*)?)'
+    for block in blocks:
+        block, carried = carried + block, b""
+        if not choices.plain_quotes and b'"' in block:
+            quoted = block[: block.find(b"\n", block.rfind(b'"')) + 1 or None]
+            if not bytes_match(quoted, rf"\A(?:{cell}[{mark}\r\n])*\z"):
+                block, carried = map(str.encode, _mended(block.decode(), cell, mark, line))
+        yield block, line
+        parts = np.array_split(np.frombuffer(block, np.uint8), 1 + len(block) // 2**18)  # These stay in the cache.
+        line += sum(int(np.count_nonzero(part == ord("\n"))) for part in parts) or block.count(b"\r")
+        if len(carried) > _LONGEST_QUOTED_CELL:
+            break
+    if carried:
+        raise UnclosedQuote(line)
+
+
+def _mended(text: str, cell: str, mark: str, line: int) -> tuple[str, str]:
+    """Return the whole rows with proper quotes, and the start of a last row whose quote may close further on."""
     plain = rf'[^"{mark}\r\n]*+'
-    odd = re.compile(rf'(?: *("(?:[^"]++|"")*+") *|( *(?:"{plain}"{plain})++))(?=[{mark}\r\n])')
-    parts, at = [], 0
-    while (end := _end(sound, text, at)) < len(text) and (found := odd.match(text, end)):
-        parts += [text[at:end], found[1] or '"{}"'.format(found[2].replace('"', '""'))]
-        at = found.end()
-    if end < len(text) and not re.compile(r' *"(?:[^"]++|"")*+\Z').match(text, end):
-        raise UnclosedQuote(line + len(lines_of(text[: end + 1])) - 1)
-    mended = "".join([*parts, text[at:]])
-    whole = len(mended) if end == len(text) else _end(re.compile(rf"(?:(?:{cell}{mark})*+{cell}[\r\n])*+"), mended, 0)
-    return mended[:whole], mended[whole:]
+    odd = rf'(?: *(?P<padded>"(?:[^"]++|"")*+") *|(?P<inner> *(?:"{plain}"{plain})++))(?=[{mark}\r\n])'
 
+    def mend(found: re.Match[str]) -> str:
+        if found["rest"] and not re.fullmatch(r' *"(?:[^"]++|"")*+', found["rest"]):
+            raise UnclosedQuote(line + len(lines_of(text[: found.start("rest") + 1])) - 1)
+        inner = '"{}"'.format(found["inner"].replace('"', '""')) if found["inner"] else ""
+        return found["sound"] + (found["padded"] or found["rest"] or inner)
 
-def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
-    return found.end() if (found := pattern.match(text, start)) else start
+    mended = re.sub(rf"(?s)(?P<sound>(?:{cell}[{mark}\r\n])*+)(?:{odd}|(?P<rest>.*))", mend, text)
+    rest = re.sub(rf"\A(?:(?:{cell}{mark})*+{cell}[\r\n])*+", "", mended)
+    return mended.removesuffix(rest), rest
 
 
 def find_separator(lines: list[str]) -> str:
@@ -82,32 +95,32 @@ def find_separator(lines: list[str]) -> str:
         for line in lines
     ]
 
+    # Spaces and single columns are the last resort of lines that hold another mark.
+    marked = sum(bool(re.search("[\t;|]|, ", line)) for line in lines) > len(lines) / 2
+    listed = all("," in line for line in lines) and re.search(r"[^\W\d],[^\W\d]", lines[0])
+
     def score(mark: str) -> float:
         rows = [line.split() if mark == " " else line.split(mark or NO_SEPARATOR) for line in lines]
         shares = [_share_of_numbers(row) if len(row) > 1 or not mark else 0 for row in rows]
         first = next((at for at, share in enumerate(shares) if share), 0)
-        fits = not first or not lines[first - 1].strip() or len(rows[first - 1]) >= len(rows[first]) - (mark != ",")
-        if mark in " ":  # Spaces and single columns are the last resort of lines that hold another mark.
-            marked = sum(bool(re.search("[\t;|]|, ", line)) for line in lines) > len(lines) / 2
-            fits = fits and not marked and not (first and re.search("[\t;|,]", lines[first - 1]))
-            return (
-                sum(shares)
-                * (1 if fits else 0.01)
-                * (1.01 if mark and first and len(rows[first - 1]) == len(rows[first]) else 1)
-            )
-        return (sum(shares) + 0.05 * sum(len(row) > 1 for row in rows)) * (1 if fits else 0.3)
+        header = lines[first - 1] if first else ""
+        spare = len(rows[first - 1]) - len(rows[first])
+        fits = not header.strip() or spare >= -(mark != ",")
+        if mark not in ("", " "):
+            return (sum(shares) + 0.05 * sum(len(row) > 1 for row in rows)) * (1 if fits else 0.3)
+        fits = fits and not marked and not re.search("[\t;|,]", header)
+        return sum(shares) * (1 if fits else 0.01) * (1.01 if mark and first and not spare else 1)
 
-    best = max(("\t", ";", "|", ",", "", " "), key=score)
-    return best if score(best) else ""
+    scores = {mark: score(mark) for mark in ("\t", ";", "|", ",", *(() if listed else ("", " ")))}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ""
 
 
 def _share_of_numbers(cells: list[str]) -> float:
     """A part such as 05 counts for less, since it may be the end of 3,05."""
     cells = [cell.strip() for cell in cells[:30]]
-    found = (cell for cell in cells if published_form(cell) in ("number", "date"))
-    return sum(len(cell) * (0.5 if re.fullmatch("0[0-9]+", cell) else 1) for cell in found) / max(
-        1, sum(map(len, cells))
-    )
+    found = [cell for cell in cells if published_form(cell) in ("number", "date")]
+    parts = [cell for cell in found if cell[0] == "0" and cell[1:].isdigit()]
+    return (len("".join(found)) - len("".join(parts)) / 2) / max(1, len("".join(cells)))
 
 
 def listing_cutter(lines: list[str]) -> Callable[[str], list[str]] | None:

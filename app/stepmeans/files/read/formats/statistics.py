@@ -11,12 +11,12 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from stepmeans.core.errors import Canceled, Refusal
+from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.files import limits
 from stepmeans.files.parallel import cancelable
-from stepmeans.files.read.errors import Ambiguous, choose_part
+from stepmeans.files.read.errors import Ambiguous, choose_part, damage
 from stepmeans.files.read.formats.typed import frame_column
 from stepmeans.files.read.grid import PREVIEW_ROWS, Grid
 
@@ -35,27 +35,26 @@ def read_labeled(path: Path, kind: str, choices: ImportChoices, progress: Progre
     """`kind` is pyreadstat's word for the format. A column whose every value has a label is read as those labels."""
     import pyreadstat
 
-    def read(rows: int) -> tuple[pd.DataFrame, Any]:
+    def read(**options: Any) -> tuple[pd.DataFrame, Any]:
         with path.open("rb") as file:  # The library cannot open every name that Windows allows.
-            return getattr(pyreadstat, f"read_{kind}")(file, row_limit=rows, encoding=choices.encoding)
+            return getattr(pyreadstat, f"read_{kind}")(file, encoding=choices.encoding, **options)
 
     with _refusing(path):
         command = [sys.executable, "-Pc", TRIAL, kind, str(path.absolute())]
         trial = cancelable(lambda: subprocess.run(command, capture_output=True), progress)
         if trial.returncode not in (0, 1):
             raise ValueError("it stops the library that reads it")
-        frame, about = cancelable(lambda: read(PREVIEW_ROWS), progress)
+        frame, about = cancelable(lambda: read(row_limit=PREVIEW_ROWS), progress)
         complete = len(frame) < PREVIEW_ROWS
         if not complete and not preview:
-            with path.open("rb") as file:
-                stated = getattr(pyreadstat, f"read_{kind}")(file, metadataonly=True, encoding=choices.encoding)[1]
+            stated = read(metadataonly=True)[1]
             # A transport file does not state its rows, but it is not compressed.
             count = stated.number_rows or path.stat().st_size // max(1, sum(about.variable_storage_width.values()))
             limits.check_shape(count, frame.shape[1])
             limits.check_memory(
                 count * (frame.shape[1] * _BYTES_PER_CELL + 2 * frame.memory_usage(deep=True).sum() / len(frame))
             )
-            frame, complete = cancelable(lambda: read(count + 1), progress)[0], True
+            frame, complete = cancelable(lambda: read(row_limit=count + 1), progress)[0], True
         columns = []
         for name, values in frame.items():
             progress.check()
@@ -123,15 +122,9 @@ def _labeled(codes: Any, about: Any) -> Any:
 
 @contextmanager
 def _refusing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (Refusal, Canceled, MemoryError):
-        raise
-    except UnicodeError as error:
-        raise Ambiguous(
-            f"The text in {path.name} is in another encoding than it says.", "encoding", "--encoding"
-        ) from error
-    except Exception as error:  # These libraries meet damage with any error, down to a failed assertion.
-        raise Refusal(
-            f"{path.name} is damaged, or of a kind that cannot be read ({error!s:.200}). Export it as CSV."
-        ) from error
+    with damage(f"{path.name} is damaged, or of a kind that cannot be read", "Export it as CSV."):
+        try:
+            yield
+        except UnicodeError as error:
+            question = f"The text in {path.name} is in another encoding than it says."
+            raise Ambiguous(question, "encoding", "--encoding") from error

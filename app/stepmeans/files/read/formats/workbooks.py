@@ -1,36 +1,33 @@
 """Reading one sheet of a workbook."""
 
-import zipfile
-import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
+from stepmeans.core.arrays import Indices
 from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
+from stepmeans.data.arrow import take
 from stepmeans.data.import_choices import ImportChoices
 from stepmeans.data.names import folded
 from stepmeans.files import limits
 from stepmeans.files.parallel import cancelable
 from stepmeans.files.read.cell_forms import form_of
-from stepmeans.files.read.errors import choose_part
+from stepmeans.files.read.errors import choose_part, damage
 from stepmeans.files.read.formats.sheet_survey import Survey, check_archive, survey_sheet
 from stepmeans.files.read.formats.typed import cell_text, mixed_column
 from stepmeans.files.read.grid import Grid, GridColumn
 from stepmeans.files.read.rows.layout import find_layout, head_length
 from stepmeans.files.wording import listed, quoted
-
-_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, ParseError, ValueError, LookupError, RuntimeError, EOFError)
-"""zipfile raises a RuntimeError for an unknown method, and XML in an unknown encoding is a LookupError."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +67,7 @@ def sheet_grid(sheet: Sheet, choices: ImportChoices, progress: Progress) -> Grid
     body: Iterator[list[Any]] = chain(head[layout.start :], rows)
     done = layout.start
     headings = [*(layout.header or []), *[""] * sheet.width][: sheet.width]
-    literal = {
-        at for at, name in enumerate(headings) if choices.released or folded(name) in map(folded, choices.as_written)
-    }
-    # A cell that is merged down the rows belongs to each. One that spans the table is a heading or a note.
-    merged = {
-        (top, left - sheet.left): bottom
-        for (top, left), (bottom, right) in sheet.merged
-        if layout.start <= top < bottom and 2 * (right - left) < sheet.width and left - sheet.left not in literal
-    }
     parts: list[list[GridColumn]] = [[] for _ in headings]
-    body = _filled_down(body, done, merged) if merged else body
     while batch := list(islice(body, max(20, 30_000 // len(headings)))):
         progress.report("Reading", done / sheet.height)
         for at, cells in enumerate(zip(*batch, strict=True)):
@@ -88,8 +75,18 @@ def sheet_grid(sheet: Sheet, choices: ImportChoices, progress: Progress) -> Grid
             parts[at].append(mixed_column("", cells))
         done += len(batch)
     grid = Grid([], layout.choices, complete=done >= sheet.height, sheets=tuple(sheet.all_names))
+    # A cell that is merged down the rows belongs to each. One that spans the table is a heading or a note.
+    sources: dict[int, Indices] = defaultdict(lambda: np.arange(done))
+    for (top, left), (bottom, right) in () if choices.released else sheet.merged:
+        if layout.start <= top < bottom and 2 * (right - left) < sheet.width:
+            sources[left][top : bottom + 1] = top
+    filled = []
     for at, (name, part) in enumerate(zip(headings, parts, strict=True), sheet.left):
         text, values = pa.chunked_array([p.cells.chunk(0) for p in part]), np.concatenate([p.values for p in part])
+        if at in sources and folded(name) not in map(folded, choices.as_written):
+            source = sources[at][layout.start :] - layout.start
+            text, values = pa.chunked_array([take(text, source)]), values[source]
+            filled.append(quoted(name))
         hidden, percent = any(at in span for span in survey.hidden_columns), survey.percent_formats.get(at, "")
         grid.columns.append(GridColumn(name, text, values, hidden=hidden, percent_format=percent))
     grid.hidden = np.isin(np.arange(layout.start, done), survey.hidden_rows)
@@ -97,38 +94,23 @@ def sheet_grid(sheet: Sheet, choices: ImportChoices, progress: Progress) -> Grid
         grid.notes.append(f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}.")
     if survey.lacks_results:
         grid.notes.append("Some formulas have no saved result, and count as missing. Save the workbook from Excel.")
-    if names := [quoted(name) for at, name in enumerate(headings) if at in {column for _, column in merged}]:
-        grid.notes.append(f"Cells that are merged down the rows were repeated in each row, in {listed(names)}.")
+    if filled:
+        grid.notes.append(f"Cells that are merged down the rows were repeated in each row, in {listed(filled)}.")
     grid.notes += layout.notes
     return grid
-
-
-def _filled_down(rows: Iterable[list[Any]], first: int, merged: dict[tuple[int, int], int]) -> Iterator[list[Any]]:
-    """`merged` gives the last row of each range by its first row and its column."""
-    open_ranges: dict[int, tuple[int, Any]] = {}
-    for number, row in enumerate(rows, first):
-        open_ranges |= {at: (merged[number, at], cell) for at, cell in enumerate(row) if (number, at) in merged}
-        open_ranges = {at: found for at, found in open_ranges.items() if number <= found[0]}
-        yield [open_ranges[at][1] if at in open_ranges else cell for at, cell in enumerate(row)]
 
 
 @contextmanager
 def _opened(path: Path, progress: Progress) -> Iterator[calamine.CalamineWorkbook]:
     progress.report("Opening the workbook")
-    try:
+    remedy = "If it is damaged or has a password, open it in Excel and save a plain copy."
+    # By its content, since exports often carry the wrong suffix.
+    with path.open("rb") as file, damage("The file is not a workbook that can be read", remedy):
         check_archive(path, progress)
-        # By its content, since exports often carry the wrong suffix.
-        with path.open("rb") as file:
+        try:
             yield cancelable(lambda: calamine.CalamineWorkbook.from_filelike(file), progress)
-    except Refusal:
-        raise
-    except calamine.PasswordError as error:
-        raise Refusal("The workbook is protected by a password. Save a copy without one.") from error
-    except (calamine.CalamineError, *_DAMAGED_ARCHIVE) as error:
-        raise Refusal(
-            f"The file is not a workbook that can be read ({error}). "
-            "If it is damaged or has a password, open it in Excel and save a plain copy."
-        ) from error
+        except calamine.PasswordError as error:
+            raise Refusal("The workbook is protected by a password. Save a copy without one.") from error
 
 
 def _worksheets(book: calamine.CalamineWorkbook) -> list[calamine.SheetMetadata]:
@@ -162,26 +144,19 @@ def _choose_sheet(
 
 
 def _rows(sheet: Any, survey: Survey) -> Iterator[list[Any]]:
-    for index, row in enumerate(_stored_rows(sheet)):
+    rows = sheet.iter_rows(preserve_errors=True)
+    for index in range(sheet.end[0] + 1):
+        try:
+            row = next(rows)
+        except BaseException as error:
+            if not isinstance(error, OverflowError | ValueError) and type(error).__name__ != "PanicException":
+                raise
+            raise Refusal(
+                f"Row {index + 1:,} of the sheet {quoted(sheet.name)} holds a date or a time that is out of range. "
+                "If the cell is an amount, give it a number format and save the workbook again."
+            ) from error
         for column, digits in survey.padded.get(index, {}).items():
             at = column - sheet.start[1]
             if 0 <= at < len(row) and type(row[at]) in (float, int) and row[at] % 1 == 0:
                 row[at] = f"{int(row[at]):0{digits}}"
         yield [cell.value if type(cell) is calamine.CellError else cell for cell in row]
-
-
-def _stored_rows(sheet: Any) -> Iterator[list[Any]]:
-    rows = sheet.iter_rows(preserve_errors=True)
-    for number in count(1):
-        try:
-            row = next(rows, None)
-        except BaseException as error:
-            if not isinstance(error, OverflowError | ValueError) and type(error).__name__ != "PanicException":
-                raise
-            raise Refusal(
-                f"Row {number:,} of the sheet {quoted(sheet.name)} holds a date or a time that is out of range. "
-                "If the cell is an amount, give it a number format and save the workbook again."
-            ) from error
-        if row is None:
-            return
-        yield row

@@ -137,23 +137,24 @@ class _Head:
         return next((row for row, number in enumerate(self.lines) if number >= line), len(self.rows))
 
     def find_header(self, stop: int) -> int | None:
+        """Going down to the data, a row of names takes the place of the one above if it tells more columns apart."""
         live = [row for row in range(stop) if self._is_wide(row) and not self._is_remark(row)]
         if not self.numeric:
             return live[0] if live else None
-        data = next((row for row in live if self._is_data(row) and not self._is_over_names(row)), stop)
-        best = None
-        for row in live:
-            if row < data and self._under_numbers(row, "word", "date") and (best is None or self._beats(row, best)):
-                best = row
-        if data < stop:
-            doubtful = best is None or self._distinct(data) > self._distinct(best) + 1 or self._is_groups(best)
-            if doubtful and self._has_numbers_for_names(data, ask=best is None):
-                return data
-        while best is not None and best + 1 < data and self._completes(best + 1):
-            best += 1
-        if best is None and 0 < data < stop and self._is_short_header(data - 1):
-            return data - 1
-        return best
+        header = None
+        for row in range(stop):
+            better = header is None or self._refines(row, header)
+            # Where the other names are merged over both rows, the lower holds only the members of a group.
+            lower = better and header == row - 1 and "number" not in self.forms[row] and self.forms[row][0] == "blank"
+            if row not in live and not lower:
+                continue
+            if self._is_data(row) and not self._is_over_names(row):
+                if better and self._has_numbers_for_names(row, ask=header is None):
+                    return row
+                return row - 1 if header is None and row and self._is_short_header(row - 1) else header
+            if self._under_numbers(row, "word", "date") and (better or self._is_title(header or 0, row)):
+                header = row
+        return header
 
     def find_start(self, header: int | None) -> int:
         if header is None:
@@ -193,9 +194,6 @@ class _Head:
     def _texts(self, row: int) -> list[str]:
         return [cell.strip() for cell in self.rows[row] if cell.strip()]
 
-    def _distinct(self, row: int) -> int:
-        return len(set(self._texts(row)))
-
     def _is_wide(self, row: int) -> bool:
         if 2 * self.filled[row] > self.usual:
             return True
@@ -221,16 +219,6 @@ class _Head:
             and "number" not in self.forms[row + 1]
         )
 
-    def _completes(self, row: int) -> bool:
-        """The lower row of a header, where names that span both rows are merged and a group has its members here."""
-        above, forms = self.forms[row - 1], self.forms[row]
-        pairs = list(zip_longest(above, forms, fillvalue="blank"))
-        members = len(set(zip(self.rows[row - 1], self.rows[row], strict=False))) > len(set(self.rows[row - 1]))
-        gap = any(pairs[at : at + 1] == [("blank", "word")] for at in self.numeric if at)
-        return "number" not in forms and (
-            gap or (members and len(self._under_numbers(row, "word")) == len(self.numeric))
-        )
-
     def _is_remark(self, row: int) -> bool:
         if row in self.numberings:
             return True
@@ -247,31 +235,24 @@ class _Head:
         names = self.rows[row]
         return self.forms[row].count("word") == len(names) > 1 and not any(name.startswith(" ") for name in names)
 
-    def _is_groups(self, row: int) -> bool:
-        """Names that span several columns are repeated, or leave gaps."""
-        gaps = any(self.forms[row][at : at + 1] in ([], ["blank"]) for at in self.numeric[self.numeric[0] == 0 :])
-        return gaps or self._distinct(row) < self.filled[row]
-
     def _is_data(self, row: int) -> bool:
         """A narrow row with a number may still be a setting above the table, such as "Year, 2024"."""
         numbers = [cell for cell in self._under_numbers(row, "number") if not _is_unit(cell)]
         return bool(numbers) and self.filled[row] + (self.forms[row][0] == "blank") >= min(3, self.usual)
 
-    def _beats(self, row: int, earlier: int) -> bool:
-        """Whether this row of words is the header rather than the `earlier` one."""
-        if 2 * sum(map(_is_unit, self._texts(row))) > self.filled[row] and not self._is_groups(earlier):
+    def _refines(self, row: int, above: int) -> bool:
+        """Whether the two rows tell more columns apart than the upper alone. A first column of labels needs no name."""
+        cells = zip_longest(map(str.strip, self.rows[above]), map(str.strip, self.rows[row]), fillvalue="")
+        pairs = set(list(cells)[0 not in self.numeric :]) - {("", "")}
+        return len(pairs) > len({upper for upper, _ in pairs if upper})
+
+    def _is_title(self, above: int, row: int) -> bool:
+        """Whether the upper of two rows of words stands apart, or is a sentence, which commas may have cut."""
+        if 2 * sum(map(_is_unit, self._texts(row))) > self.filled[row] or self._under_numbers(row, "missing"):
             return False
-        if self._under_numbers(row, "missing") and not self._is_groups(earlier):
-            return False
-        if self._is_groups(earlier) != self._is_groups(row):
-            return self._is_groups(earlier) and self._distinct(row) >= self._distinct(earlier)
-        spaced = [any(cell.startswith(" ") for cell in self.rows[at]) for at in (earlier, row)]
-        if not self._is_groups(row) and (not all(self.filled[earlier:row]) or spaced == [True, False]):
-            return True  # The earlier one stands apart, or is a sentence cut at its commas.
-        if self._distinct(row) != self._distinct(earlier):
-            # An unnamed first column does not make a header any less of one.
-            return self._distinct(row) > self._distinct(earlier) + (self.forms[earlier][0] == "blank")
-        return self.usual == 1 and " " in self._texts(earlier)[0] and not re.search("[0-9]", self._texts(row)[0])
+        spaced = [any(cell.startswith(" ") for cell in self.rows[at]) for at in (above, row)]
+        sentence = self.usual == 1 and " " in self._texts(above)[0] and not re.search("[0-9]", self._texts(row)[0])
+        return not all(self.filled[above:row]) or spaced == [True, False] or sentence
 
     def _describes_columns(self, row: int) -> bool:
         """A row of units, dashes, column numbers or longer names."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -100,10 +99,8 @@ def _end_of_table(grid: Grid, filled: Indices, progress: Progress) -> int:
         forms = [published_form(cell) for cell in cells_of(place)]
         if filled[place] in grid.faults:
             return bool(re.search("[0-9]$", cells_of(place)[0]))
-        return (
-            any(forms[at] == "number" for at in numeric if at or len(numeric) == 1)
-            and (numeric[0] or forms[0] != "word") != 0
-        )
+        figures = any(forms[at] == "number" for at in numeric if at or len(numeric) == 1)
+        return figures and not (numeric[0] == 0 and forms[0] == "word")
 
     def starts_paragraph(place: int) -> bool:
         return bool(filled[place] > filled[place - 1] + 1)
@@ -133,24 +130,14 @@ def _end_of_table(grid: Grid, filled: Indices, progress: Progress) -> int:
                 filled[next((above for above in range(place, max(0, place - 40), -1) if is_data(above - 1)), place)]
             )
     # Below the last number, whatever follows an empty row or reads like a footnote is no part of the table.
-    tail = list(takewhile(lambda place: not is_data(place), range(len(filled) - 1, max(0, len(filled) - 200), -1)))
-    prose = not re.match(_FOOTNOTE, cells_of(0)[0])
-    for place in reversed(tail if grid.complete else []):
-        texts = _texts(cells_of(place))
-        figures = any(
-            published_form(text) in ("number", "missing")
-            for later in tail
-            if later >= place
-            for text in cells_of(later)[1:]
-            if len(text) > 1
-        )
-        if (
-            not figures
-            and len(texts) <= 2
-            and (starts_paragraph(place) or (prose and re.match(_FOOTNOTE, " ".join(texts))))
-        ):
-            return int(filled[place])
-    return grid.row_count
+    end, prose = grid.row_count, not re.match(_FOOTNOTE, cells_of(0)[0])
+    for place in range(len(filled) - 1, max(0, len(filled) - 200), -1) if grid.complete else ():
+        texts = _texts(cells := cells_of(place))
+        if is_data(place) or any(published_form(text) in ("number", "missing") for text in cells[1:] if len(text) > 1):
+            break
+        if len(texts) <= 2 and (starts_paragraph(place) or (prose and re.match(_FOOTNOTE, " ".join(texts)))):
+            end = int(filled[place])
+    return end
 
 
 def _count_notes(grid: Grid, last: list[int], filled: Mask) -> int:

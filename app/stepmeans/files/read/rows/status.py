@@ -131,8 +131,9 @@ def _count_twice(totals: list[int], amounts: Sequence[Floats]) -> bool:
 
 
 def _is_halved(numbers: Floats) -> bool:
-    """Whether one row holds as much as all the others."""
-    return bool(np.isclose(2 * np.fmax.reduce(numbers), sum_of(numbers), rtol=1e-3))
+    """Whether one row holds as much as all the others. In most columns, the first rows already hold more."""
+    twice = 2 * np.fmax.reduce(numbers)
+    return sum_of(numbers[:20_000]) < 2 * twice and bool(np.isclose(twice, sum_of(numbers), rtol=1e-3))
 
 
 def _levels(cells: pa.ChunkedArray) -> tuple[list[str], Indices]:

@@ -4,7 +4,8 @@ A match counts for the digits that it would take luck to get right, so 14,546 pr
 """
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,11 +29,11 @@ def rounding_unit(numbers: Floats) -> float:
     )
 
 
-@dataclass
+@dataclass(slots=True)
 class _Part:
     row: int
     leaves: int = 1
-    sums: list[int] = field(default_factory=list)
+    sums: Sequence[int] = ()
     """The rows in it that add up others, with its own."""
     proof: float = 0
 
@@ -43,7 +44,7 @@ class Sums:
 
         Where sums are `expected`, because the rows add up to a multiple of their stated total, round figures will do.
         """
-        self.figures, self.units, self.terms = np.nan_to_num(figures), units / (1e4 if expected else 1), terms
+        self.figures, self.units, self.terms = np.nan_to_num(figures), units / (1e4 if expected else 1), float(terms)
         self.expected = expected
 
     def digits(self, row: int, parts: list[int] | np.ndarray, searched: bool = True) -> float:
@@ -95,18 +96,19 @@ class Sums:
 
     def _nested(self, column: int, order: range, progress: Progress) -> list[_Part]:
         """Go through the rows, and let each that adds up the latest parts take their place."""
-        values, unit, luck = self.figures[:, column].tolist(), self.units[column], np.log10(len(order))
+        values, unit, luck = self.figures[:, column].tolist(), float(self.units[column]), np.log10(len(order))
         parts: list[_Part] = []
         running = [0.0]
 
         def start_of(row: int) -> tuple[int, float]:
             """Where the run of latest parts that adds up to the row begins, and the proof, which is 0 if none does."""
             wanted = running[-1] - values[row]
-            at = min(bisect_left(running, wanted), len(parts))
+            at = bisect_left(running, wanted, hi=len(parts))
             at -= at > 0 and wanted - running[at - 1] < running[at] - wanted
-            off, length = abs(running[at] - wanted), len(parts) - at
-            near = length and off <= max(_ROUGHLY * values[row], unit * (1 + (length * self.terms) ** 0.5))
-            if not near or values[row] < 10 * length * max(unit, 4 * off):
+            off, length, value = abs(running[at] - wanted), len(parts) - at, values[row]
+            if not length or value < 40 * length * off or value < 10 * length * unit:
+                return at, 0
+            if off > _ROUGHLY * value and off > unit * (1 + (length * self.terms) ** 0.5):
                 return at, 0
             progress.check()
             if length == 1:  # A region with one district repeats it. That is no proof, but the sums above rest on it.
@@ -116,9 +118,13 @@ class Sums:
             proof = self.digits(row, [part.row for part in parts[at:]]) - luck
             return at, proof if proof > 0.5 else 0
 
-        for row in order:
+        # Until the first sum is found, the parts are plain rows, and one pass shows the few rows that come near a run.
+        own = self.figures[order, column]
+        before = np.cumsum(own) - own
+        near = np.searchsorted(before, before - 1.03 * own) < np.searchsorted(before, before - 0.97 * own, "right")
+        for done, (row, is_near) in enumerate(zip(order, near.tolist(), strict=True)):
             part, found = _Part(row), []
-            while (match := start_of(row))[1]:
+            while (is_near or len(parts) < done) and (match := start_of(row))[1]:
                 # Regions followed by their towns add up to the country twice. The finer breakdown is the data.
                 run, parts[match[0] :], running[match[0] + 1 :] = parts[match[0] :], [], []
                 found.append(run)
@@ -126,8 +132,8 @@ class Sums:
             if found:
                 finest = max(found, key=lambda run: sum(each.leaves for each in run))
                 part.leaves = sum(each.leaves for each in finest)
-                part.sums = [row, *(inner for run in found for each in run for inner in each.sums)]
-                part.sums += [each.row for run in found if run is not finest for each in run if not each.sums]
+                coarser = (each.row for run in found if run is not finest for each in run if not each.sums)
+                part.sums = [row, *(inner for run in found for each in run for inner in each.sums), *coarser]
             parts.append(part)
             running.append(running[-1] + values[row])
         return parts
