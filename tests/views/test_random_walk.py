@@ -20,8 +20,8 @@ from stepmeans.model.examples.lessons import LESSONS
 from stepmeans.views.dialogs.worksheets.worksheet import Worksheet
 from stepmeans.views.panels.features.feature_list import FeatureList
 from stepmeans.views.panels.features.settings import Settings
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import Choice
-from stepmeans.views.widgets.table_view import TableView
 from tests.driver import LEFT
 
 LENGTH = int(os.environ.get("STEPMEANS_WALK", 150))

@@ -16,8 +16,8 @@ from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.setting import Setting
 from stepmeans.files.export.json_text import json_pieces
 from stepmeans.library import functions
+from stepmeans.library.answers import Answer
 from stepmeans.library.keywords import SETTINGS, help_of
-from stepmeans.library.results import Answer
 from stepmeans.report.text import summary_text
 from stepmeans.version import RELEASE
 

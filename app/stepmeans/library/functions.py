@@ -21,9 +21,10 @@ from stepmeans.data.tariff.grouping import grouping_of, source_of
 from stepmeans.files.project.project import Work, read_project
 from stepmeans.files.write.atomic import writing_together
 from stepmeans.files.write.tables import check_table_target, write_figures
+from stepmeans.library.answers import Scores
 from stepmeans.library.keywords import KRange, Questions, by_option, documented
 from stepmeans.library.outputs import check_outputs, write_outputs
-from stepmeans.library.results import Result, SavedResult, Scores, outputs_of
+from stepmeans.library.results import Result, SavedResult, outputs_of
 from stepmeans.library.study import Data, Study, fit_recipe, is_path, open_study
 from stepmeans.library.summaries import Summary, fit_summary, points_summary
 

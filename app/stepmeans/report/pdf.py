@@ -20,6 +20,7 @@ _LETTER_COUNTRIES = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
 _FAMILIES = ["Segoe UI", "Helvetica Neue", "Liberation Sans", "Arial", "DejaVu Sans"]  # Their digits are of one width.
 _MARGIN, _GAP = 70, 12
 _HEADING_ROOM = 110
+_STRIP_BYTES = 100_000
 
 
 def pdf_report(report: Report, progress: Progress = QUIET) -> bytes:
@@ -126,7 +127,12 @@ class _Pages:
             image = QImageReader(buffer).read()  # QImage.fromData would hold the GIL, and with it the window.
             height = self.height_of(picture)
             self.make_room(height + document.size().height())
-            self._painter.drawImage(QRectF(_MARGIN, _MARGIN + self._filled, self.width, height), image)
+            # Qt holds the GIL while it compresses an image, so a dense one goes in strips, which overlap.
+            strip, scale = image.height() // (1 + len(picture.png) // _STRIP_BYTES) + 1, height / image.height()
+            for top in range(0, image.height(), strip):
+                part = QRectF(0, top, image.width(), min(strip + 2, image.height() - top))
+                place = QRectF(_MARGIN, _MARGIN + self._filled + top * scale, self.width, part.height() * scale)
+                self._painter.drawImage(place, image, part)
             self._filled += height
         self.make_room(document.size().height())
         if document.size().height() > self.height:

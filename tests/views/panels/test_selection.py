@@ -15,8 +15,8 @@ from stepmeans.data.steps.leaving_out import rows_in
 from stepmeans.plots.maps.lasso import inside
 from stepmeans.plots.saving import plot_image, svg_bytes
 from stepmeans.views.panels.features.feature_list import FeatureList
+from stepmeans.views.tables.table_view import TableSaver
 from stepmeans.views.widgets.style import choose_theme
-from stepmeans.views.widgets.table_view import TableSaver
 from tests.driver import LEFT
 
 TABLE = "name,x,y,zone\nA,0,0.5,n\nB,1,2,s\nC,1,1,n\nD,8,8,s\nE,9,6,s\nF,9,9,s\n"

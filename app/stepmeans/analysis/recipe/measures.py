@@ -4,6 +4,7 @@ import numpy as np
 
 from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.core.arrays import Floats, Labels
+from stepmeans.core.groups import sum_by
 from stepmeans.data.table import Table
 
 
@@ -18,7 +19,17 @@ def measure_terms(table: Table, measure: Measure, row_weight: str | None) -> tup
     return above * weights, weights
 
 
+def known_sums(above: Floats, below: Floats, labels: Labels, k: int) -> Floats:
+    """Return (2, k) each cluster's sums above and below the line, over the rows that have both."""
+    if np.isnan(above.sum() + below.sum()):
+        known = ~np.isnan(above + below)
+        above, below, labels = above[known], below[known], labels[known]
+    return np.array([sum_by(labels, above, k), sum_by(labels, below, k)])
+
+
+def ratio_of(sums: Floats) -> Floats:
+    return sums[0] / np.where(sums[1] == 0, np.nan, sums[1])
+
+
 def ratio_by_cluster(above: Floats, below: Floats, labels: Labels, k: int) -> Floats:
-    known = ~np.isnan(above + below)
-    totals = np.bincount(labels[known], below[known], k)
-    return np.bincount(labels[known], above[known], k) / np.where(totals == 0, np.nan, totals)
+    return ratio_of(known_sums(above, below, labels, k))

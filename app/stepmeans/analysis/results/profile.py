@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
-from stepmeans.analysis.recipe.measures import measure_terms, ratio_by_cluster
+from stepmeans.analysis.recipe.measures import known_sums, measure_terms, ratio_of
 from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.results.fit_tables import share_column
 from stepmeans.analysis.results.result_table import FigureKind, ResultColumn, ResultTable, cluster_column
@@ -117,9 +117,8 @@ class Profile:
         if measure.column in self._outcomes:
             measure = self._pooled(measure)
         kind: FigureKind = "mean" if measure.denominator is None else "ratio"
-        values = ratio_by_cluster(above, below, self.groups, self.k + 2)[: self.k + self.has_left_out]
-        whole = ratio_by_cluster(above, below, (self.groups > self.k).astype(np.int32), 2)[0]
-        return ResultColumn(measure.label, np.append(values, whole), kind=kind, gaps=self._gaps(above + below))
+        values = ratio_of(self.by_line(known_sums(above, below, self.groups, self.k + 2).T).T)
+        return ResultColumn(measure.label, values, kind=kind, gaps=self._gaps(above + below))
 
     def _pooled(self, measure: Measure) -> Measure:
         """A ratio, and an outcome under a row weight, are ratios of sums. A weighted mean would weigh them twice."""

@@ -14,6 +14,8 @@ _RANGE = re.compile(r"\s*([1-9]\d{0,11})(?:-([1-9]\d{0,11}))?\s*")
 _MOST_LISTED = 60
 _MOST_SPELLED_OUT = 10**6
 _LAST_ROW = 10**9
+_AT_ONCE = 5_000
+"""Ranges. A lasso can make hundreds of thousands, and one call on them all would hold up the window."""
 
 
 class RowNumbers(Form):
@@ -52,15 +54,17 @@ class RowList(RowNumbers):
 def rows_text(rows: Indices) -> str:
     """Return the text for these rows, which count from 0."""
     gaps = np.flatnonzero(np.diff(rows) != 1)
-    firsts, lasts = rows[np.append(0, gaps + 1)] + 1, rows[np.append(gaps, -1)] + 1
-    return ",".join(f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts.tolist(), lasts.tolist(), strict=True))
+    ranges = np.column_stack([rows[np.append(0, gaps + 1)], rows[np.append(gaps, -1)]]) + 1
+    parts = np.split(ranges, range(_AT_ONCE, len(ranges), _AT_ONCE))
+    return ",".join(",".join(f"{a}" if a == b else f"{a}-{b}" for a, b in part.tolist()) for part in parts)
 
 
 def ranges_in(text: str) -> Indices:
     """Return the first and the last row of each range, from 1."""
-    ranges = []
-    for part in text.split(",") if text else ():
+
+    def ends(part: str) -> tuple[int, int]:
         if not (found := _RANGE.fullmatch(part)) or int(found[2] or found[1]) < int(found[1]):
             raise InvalidSetting(f"“{part[:20]}” is no row number. Write them from 1, as in 3,7-9.")
-        ranges.append((int(found[1]), int(found[2] or found[1])))
-    return np.array(ranges, np.int64).reshape(-1, 2)
+        return int(found[1]), int(found[2] or found[1])
+
+    return np.fromiter(map(ends, text.split(",") if text else ()), np.dtype((np.int64, 2)))

@@ -23,9 +23,9 @@ from stepmeans.model.saving.exports import Exports
 from stepmeans.plots.plot import Plot
 from stepmeans.plots.saving import plot_image, png_bytes, svg_bytes
 from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.tables.table_view import TableSaver, TableView
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.file_names import WRITTEN_TABLES, filters
-from stepmeans.views.widgets.table_view import TableSaver, TableView
 
 _SUFFIXES = ".png", ".svg"
 

@@ -20,9 +20,9 @@ from stepmeans.model.playback import Playback
 from stepmeans.model.saving.exports import Exports
 from stepmeans.model.selection import Selection
 from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.tables.table_view import copy_cells
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.file_names import WRITTEN_TABLES, filters, named_after
-from stepmeans.views.widgets.table_view import copy_cells
 
 
 class Selecting:

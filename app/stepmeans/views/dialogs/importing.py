@@ -17,10 +17,10 @@ from stepmeans.files.read.preview import Preview, Previewer
 from stepmeans.model.data_columns import Lazy
 from stepmeans.model.jobs import Job, Jobs
 from stepmeans.views.dialogs.import_options import DECIMALS, ENCODINGS, ImportOptions
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row
 from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.panel import Pages
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import Line
 
 _AS_READ, _AS_WRITTEN = "As it will be read", "As it is written"

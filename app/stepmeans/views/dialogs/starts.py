@@ -14,10 +14,10 @@ from stepmeans.model.grid import Editing
 from stepmeans.model.jobs import Job
 from stepmeans.model.placement import Placement
 from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import Choice, button, read_number
 from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.file_names import TABLE_FILTERS
-from stepmeans.views.widgets.table_view import TableView
 
 
 class GroupingDialog(FormDialog):

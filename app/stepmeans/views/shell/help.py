@@ -11,9 +11,9 @@ from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.bundled import manual_page
 from stepmeans.model.examples.lessons import LESSONS, Lesson
 from stepmeans.version import RELEASE
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, named, row
-from stepmeans.views.widgets.table_view import TableView
 
 _LOCAL_KEYS = (
     ("On the map: previous or next step", "Left, Right"),

@@ -16,9 +16,9 @@ from stepmeans.data.tariff.grouping import source_of
 from stepmeans.model.data_columns import cells_of
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import column
 from stepmeans.views.widgets.dialog import FormDialog
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import label
 
 _PREVIEWED_ROWS = 12

@@ -13,6 +13,7 @@ from stepmeans.data.settings.forms import exact
 from stepmeans.model.examples.lessons import Lesson
 from stepmeans.plots.maps.boundary_plot import BoundaryPlot
 from stepmeans.views.dialogs.worksheets.worksheet import Worksheet, as_text
+from stepmeans.views.tables.typed_grid import TypedGrid
 from stepmeans.views.widgets.controls import (
     STRETCH,
     Count,
@@ -21,7 +22,6 @@ from stepmeans.views.widgets.controls import (
     row,
 )
 from stepmeans.views.widgets.text import label
-from stepmeans.views.widgets.typed_grid import TypedGrid
 
 _MOST_FEATURES = 8
 _STEPPING = "These are your points, unscaled, from your centroids. Step on to follow Lloyd's algorithm."

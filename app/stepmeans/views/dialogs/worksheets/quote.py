@@ -18,12 +18,12 @@ from stepmeans.files.read.tables import read_pasted
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 from stepmeans.views.dialogs.worksheets.worksheet import Worksheet, as_text
+from stepmeans.views.tables.typed_grid import TypedGrid
 from stepmeans.views.widgets.controls import (
     column,
     read_number,
 )
 from stepmeans.views.widgets.text import label
-from stepmeans.views.widgets.typed_grid import TypedGrid
 
 
 class QuoteSheet(Worksheet):

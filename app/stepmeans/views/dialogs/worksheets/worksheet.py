@@ -14,7 +14,8 @@ from stepmeans.analysis.results.workings import Workings
 from stepmeans.core.arrays import Floats
 from stepmeans.core.errors import Refusal
 from stepmeans.data.settings.setting import check_settings
-from stepmeans.views.widgets.answer import Answer
+from stepmeans.views.tables.answer import Answer
+from stepmeans.views.tables.typed_grid import TypedGrid
 from stepmeans.views.widgets.controls import (
     STRETCH,
     Banner,
@@ -27,7 +28,6 @@ from stepmeans.views.widgets.controls import (
 )
 from stepmeans.views.widgets.multiplier_controls import MultiplierSlider, NumberBox
 from stepmeans.views.widgets.text import label
-from stepmeans.views.widgets.typed_grid import TypedGrid
 
 
 class Worksheet(QDialog):

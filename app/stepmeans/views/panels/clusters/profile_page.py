@@ -12,10 +12,10 @@ from stepmeans.core.errors import Refusal
 from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.tooltips import tip
+from stepmeans.views.tables.table_view import whole_table
 from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, icon_button, row
 from stepmeans.views.widgets.dialog import FormDialog
 from stepmeans.views.widgets.fit_page import FitPage, Request
-from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import Line, label
 
 

@@ -15,10 +15,10 @@ from stepmeans.data.table import Column
 from stepmeans.model.document import Document
 from stepmeans.model.selection import Selection
 from stepmeans.plots.charts.relativity_chart import RelativityChart
-from stepmeans.views.widgets.answer import Answer
+from stepmeans.views.tables.answer import Answer
+from stepmeans.views.tables.table_view import whole_table
 from stepmeans.views.widgets.controls import STRETCH, Choice, column, row
 from stepmeans.views.widgets.fit_page import FitPage, Request
-from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import label
 
 

@@ -18,10 +18,10 @@ from stepmeans.model.playback import Playback
 from stepmeans.plots.components.profiles import MOST_CURVES, ProfileChart
 from stepmeans.plots.components.scores import Directions, ScoresOverTime, timeline_of
 from stepmeans.plots.components.scree import ScreePlot
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, Count, button, column, row, scrolling
 from stepmeans.views.widgets.panel import LazyPage, Panel
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import Line, label
 
 _MOST_LINES = 60

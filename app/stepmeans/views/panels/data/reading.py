@@ -16,8 +16,8 @@ from stepmeans.data.words import count, number
 from stepmeans.model.data_columns import Lazy
 from stepmeans.model.document import Document
 from stepmeans.views.commands.opening import Opening
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import Banner, button
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import tip
 
 _MOST_NOTES = 30

@@ -24,10 +24,10 @@ from stepmeans.views.commands.data_steps import StepActions
 from stepmeans.views.commands.opening import Opening
 from stepmeans.views.panels.data.reading import Reading
 from stepmeans.views.panels.data.step_list import StepList
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import Banner, button, column, named, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import Line
 
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier

@@ -8,9 +8,9 @@ from stepmeans.analysis.results.narration import describe_figures
 from stepmeans.analysis.results.result_table import ResultTable, on_its_side
 from stepmeans.model.jobs import Chaser
 from stepmeans.model.playback import Playback
+from stepmeans.views.tables.table_view import whole_table
 from stepmeans.views.widgets.controls import STRETCH, column
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import label
 
 _VARIATION = "The variation is twice the sum of squares about the clusters' own means, wherever the centroids stand."

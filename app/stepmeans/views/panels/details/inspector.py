@@ -5,10 +5,10 @@ from stepmeans.analysis.results.narration import describe_choice
 from stepmeans.analysis.results.relativities import credibility_working
 from stepmeans.core.errors import Refusal
 from stepmeans.model.playback import Playback
-from stepmeans.views.widgets.answer import Answer
+from stepmeans.views.tables.answer import Answer
+from stepmeans.views.tables.table_view import whole_table
 from stepmeans.views.widgets.controls import STRETCH, column
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import label
 
 

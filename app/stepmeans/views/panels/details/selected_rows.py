@@ -14,11 +14,11 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection
+from stepmeans.views.tables.answer import Answer
+from stepmeans.views.tables.table_view import TableView, whole_table
 from stepmeans.views.widgets.actions import Actions
-from stepmeans.views.widgets.answer import Answer
 from stepmeans.views.widgets.controls import STRETCH, button, column, holding, named, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView, whole_table
 
 _TELLING_ROWS = 5
 _USES = {"copy-selection": "Copy", "export-selection": "Export…", "leave-out": "Leave out"}

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from stepmeans.core.arrays import Floats
 from stepmeans.plots.theme import current_ink
-from stepmeans.views.widgets.table_painting import LEFT, RIGHT, bold
+from stepmeans.views.tables.table_painting import LEFT, RIGHT, bold
 
 
 class FeatureName(QAbstractButton):

@@ -16,9 +16,9 @@ from stepmeans.model.jobs import Chaser
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection
 from stepmeans.plots.palette import band_colors
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import column
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView
 
 _WIDEST, _TALLEST_BELOW, _ANY = 340, 150, 100_000
 

@@ -10,9 +10,9 @@ from stepmeans.analysis.model_points.assessment import Assessment
 from stepmeans.analysis.model_points.point_tables import point_table, scenario_table, total_table
 from stepmeans.plots.charts.totals_chart import TotalsChart
 from stepmeans.views.commands.model_points import PointActions
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import STRETCH, Choice, button, column, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import literal
 
 ERRORS, POINTS, NOTES = "errors", "points", "notes"

@@ -13,9 +13,9 @@ from stepmeans.model.tooltips import tip
 from stepmeans.plots.maps.new_rows_map import MOST_RINGS, NewRowsMap, Placed, draw_layers
 from stepmeans.views.commands.in_place import InPlace
 from stepmeans.views.dialogs.file_chooser import FileChooser
+from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import STRETCH, Banner, button, column, row
 from stepmeans.views.widgets.file_names import WRITTEN_TABLES, filters, named_after
-from stepmeans.views.widgets.table_view import TableView
 from stepmeans.views.widgets.text import Line, label
 
 _MOST_NOTES = 3

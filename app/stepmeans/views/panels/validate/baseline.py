@@ -6,10 +6,10 @@ from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.validation.comparison import Comparison, compare, difference_table, migration_table
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
+from stepmeans.views.tables.table_view import whole_table
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, holding, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import label
 
 

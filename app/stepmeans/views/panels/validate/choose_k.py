@@ -12,7 +12,7 @@ from stepmeans.model.document import Document
 from stepmeans.model.k_scores import KScores
 from stepmeans.model.tooltips import tip
 from stepmeans.plots.charts.score_chart import ScoreChart
-from stepmeans.views.widgets.answer import Answer
+from stepmeans.views.tables.answer import Answer
 from stepmeans.views.widgets.controls import STRETCH, Banner, Choice, Count, button, column, holding, row
 from stepmeans.views.widgets.panel import Panel
 from stepmeans.views.widgets.sections import fold

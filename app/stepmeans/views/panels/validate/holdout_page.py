@@ -13,10 +13,10 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.tariff.grouping import source_of
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
-from stepmeans.views.widgets.answer import Answer
+from stepmeans.views.tables.answer import Answer
+from stepmeans.views.tables.table_view import TableView, whole_table
 from stepmeans.views.widgets.controls import STRETCH, Banner, Choice, Count, button, column, holding, named, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView, whole_table
 from stepmeans.views.widgets.text import Line, label
 
 _USUAL_PERCENT = 30

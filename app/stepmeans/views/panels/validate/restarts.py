@@ -3,10 +3,10 @@
 from stepmeans.analysis.results.fit_tables import restart_table
 from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.model.placement import Placement
+from stepmeans.views.tables.table_view import TableView, whole_table
 from stepmeans.views.widgets.actions import Actions
 from stepmeans.views.widgets.controls import STRETCH, button, column, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView, whole_table
 from stepmeans.views.widgets.text import label
 
 _ABOUT = "A converged run is a local optimum, and other starts can end elsewhere."

@@ -11,9 +11,9 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.jobs import Job
 from stepmeans.plots.charts.sensitivity_chart import SensitivityChart
+from stepmeans.views.tables.table_view import TableView, whole_table
 from stepmeans.views.widgets.controls import column, row
 from stepmeans.views.widgets.panel import Panel
-from stepmeans.views.widgets.table_view import TableView, whole_table
 from stepmeans.views.widgets.text import label
 
 

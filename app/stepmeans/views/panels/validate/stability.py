@@ -19,7 +19,7 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.model.document import Document
 from stepmeans.model.stability_watch import show_stability
 from stepmeans.plots.charts import silhouette_plot
-from stepmeans.views.widgets.answer import Answer
+from stepmeans.views.tables.answer import Answer
 from stepmeans.views.widgets.controls import column
 from stepmeans.views.widgets.fit_page import FitPage, Request, cut_short
 from stepmeans.views.widgets.text import label

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 
 from stepmeans.analysis.results.result_table import ResultColumn
 from stepmeans.model.grid import Editing
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.tables.table_view import TableView
 
 MOST_LINES = 50
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableV
 
 from stepmeans.model.grid import GridModel, Index
 from stepmeans.plots.theme import current_ink
-from stepmeans.views.widgets.table_painting import Cells, Titles
+from stepmeans.views.tables.table_painting import Cells, Titles
 
 
 class FrozenNames(QTableView):

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRect
 
 from stepmeans.analysis.results.result_table import ResultColumn
-from stepmeans.views.widgets.table_view import TableView
+from stepmeans.views.tables.table_view import TableView
 
 
 @pytest.mark.parametrize("columns", [1, 30])

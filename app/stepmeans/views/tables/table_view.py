@@ -19,8 +19,8 @@ from stepmeans.core.errors import Refusal
 from stepmeans.model.clipboard import MOST_CELLS, as_text_and_html
 from stepmeans.model.grid import Index
 from stepmeans.model.jobs import Job, Jobs
-from stepmeans.views.widgets.frozen_names import FrozenNames, in_view
-from stepmeans.views.widgets.table_painting import PADDING, SWATCH, bold
+from stepmeans.views.tables.frozen_names import FrozenNames, in_view
+from stepmeans.views.tables.table_painting import PADDING, SWATCH, bold
 
 _WIDEST, _NARROWEST_NAMES = 320, 150
 _COPIED_AT_ONCE = 5_000

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from stepmeans.analysis.results.result_table import ResultTable
+from stepmeans.views.tables.table_view import whole_table
 from stepmeans.views.widgets.controls import column
-from stepmeans.views.widgets.table_view import whole_table
 from stepmeans.views.widgets.text import TextRole, label
 
 

@@ -1,0 +1,1 @@
+"""Showing a result table, and typing into one."""
