@@ -24,3 +24,4 @@ stepmeans.fit(rows, 3, start="random-grouping", thorough=True, silhouette=True, 
 stepmeans.fit(rows[["age"]], 3, thorough=True)
 stepmeans.fit(places, 4, by="area", location="long,lat", connected=True)
 stepmeans.compress(rows, 150)
+stepmeans.fit(pd.DataFrame(random.normal(size=(200, 12))).add_prefix("x"), 150)

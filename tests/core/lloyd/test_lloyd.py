@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 from stepmeans.core.errors import Canceled, Refusal
-from stepmeans.core.lloyd import algorithm, locality
+from stepmeans.core.lloyd import algorithm, locality, neighborhoods
 from stepmeans.core.lloyd.algorithm import run_from_grouping, run_lloyd
 from stepmeans.core.lloyd.nearest import nearest_labels
 from stepmeans.core.lloyd.points import ROUNDING, prepare
@@ -163,6 +163,37 @@ def test_with_many_clusters_ruling_centroids_out_changes_no_step(table, p):
     centroids = values[random.integers(2_500, size=locality.MANY + 3)]  # Some repeat, and are refilled.
     points = prepare(values, weights)
     assert_same_steps(points, run_lloyd(points, centroids), naive_steps(values, centroids, weights=weights))
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("reach", [1, 1e25])
+def test_in_many_dimensions_skipping_neighborhoods_changes_no_step(table, reach, monkeypatch):
+    monkeypatch.setattr(neighborhoods, "_is_crowded", lambda centroids: True)
+    random = np.random.default_rng(1)
+    values, weights = TABLES[table](random, (900, 20)), random.choice([0, 0.25, 1, 8], 900)
+    centroids = values[random.integers(900, size=locality.MANY + 3)]  # Some repeat, and are refilled.
+    centroids[:40] *= reach
+    points = prepare(values, weights)
+    assert_same_steps(points, run_lloyd(points, centroids), naive_steps(values, centroids, weights=weights))
+
+
+def test_neighborhoods_and_boxes_take_the_same_steps_over_several_stripes(monkeypatch):
+    values = np.random.default_rng(2).normal(size=(20_001, 9))
+    runs = []
+    for is_crowded in True, False:
+        monkeypatch.setattr(neighborhoods, "_is_crowded", lambda centroids, answer=is_crowded: answer)
+        runs.append(run_lloyd(values, values[:300]))
+    assert_array_equal(runs[0].labels, runs[1].labels)
+    assert_array_equal(runs[0].moved, runs[1].moved)
+    assert_allclose(runs[0].trail, runs[1].trail, atol=1e-14)
+
+
+def test_neighborhoods_serve_only_where_the_centroids_really_spread_in_many_dimensions():
+    random = np.random.default_rng(0)
+    spread, flat = random.normal(size=(500, 12)), random.normal(size=(500, 2)) @ random.normal(size=(2, 12))
+    around = neighborhoods.make_neighborhoods(prepare(spread), spread)
+    assert sorted(around.members[around.members < 500]) == list(range(500))
+    assert neighborhoods.make_neighborhoods(prepare(flat), flat) is None
 
 
 def test_arranged_rows_are_the_same_rows_with_neighbors_together():

@@ -11,6 +11,7 @@ from stepmeans.core.lloyd import engine
 from stepmeans.core.lloyd.distinct import require_distinct
 from stepmeans.core.lloyd.locality import MANY, arranged
 from stepmeans.core.lloyd.nearest import nearest_labels, own_distances
+from stepmeans.core.lloyd.neighborhoods import make_neighborhoods
 from stepmeans.core.lloyd.points import Points, as_floats, prepare
 from stepmeans.core.lloyd.run import Run
 from stepmeans.core.runtime import threads
@@ -44,8 +45,10 @@ def run_from_grouping(points: Points, grouping: Labels, k: int, progress: Progre
 
 def _converge(given: Points, centroids: Floats, grouping: Labels | None, limit: int, progress: Progress) -> Run:
     (n, p), k = given.values.shape, len(centroids)
-    points, order = arranged(given) if k >= MANY else (given, None)
-    state, desks, empty = engine.make_state(points, centroids), [engine.make_desk(points, k)], np.zeros(k, np.bool_)
+    around = make_neighborhoods(given, centroids)
+    points, order = arranged(given) if k >= MANY and around is None else (given, None)
+    state, desks = engine.make_state(points, centroids, around), [engine.make_desk(points, k, around)]
+    empty = np.zeros(k, np.bool_)
     if grouping is not None:
         engine.adopt(points, state, grouping if order is None else grouping[order], desks[0].screen.unit, empty)
 
@@ -62,13 +65,13 @@ def _converge(given: Points, centroids: Floats, grouping: Labels | None, limit: 
         progress.check()
         if empty.any():
             refills[done] = _refill(given, state.centroids, as_given(state.labels), empty)
-            state.keys.fill(-np.inf)
+            (state.keys if around is None else around.bounds).fill(-np.inf)
         if done == len(log.gains):
             log = engine.Log._make(np.concatenate([part, np.zeros_like(part)]) for part in log)
         work = n // 2 + looked_at * (4 + p // 2 + k * (p + 3) // 100)
         shares = min(stripes, max(threads.count if work > _WORTH_SHARING else 1, work // _BATCH))
         if shares > 1:
-            desks += [engine.make_desk(points, k) for _ in range(len(desks), min(shares, threads.count))]
+            desks += [engine.make_desk(points, k, around) for _ in range(len(desks), min(shares, threads.count))]
             threads.each(partial(_assign, points, state, desks, shares, log, empty, progress), range(shares))
         stop = min(done + (1 if shares > 1 else min(32, 1 + _BATCH // (work + k * p))), limit, len(log.gains))
         done = engine.advance(points, state, desks[0], (stripes if shares > 1 else 0, 1), log, done, stop, empty)

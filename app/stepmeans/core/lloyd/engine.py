@@ -28,6 +28,7 @@ from stepmeans.core.lloyd.nearest import (
     make_screen,
     screen_tile,
 )
+from stepmeans.core.lloyd.neighborhoods import Block, Neighborhoods, find_movers, follow, make_block
 from stepmeans.core.lloyd.points import Points, weight_of
 from stepmeans.core.runtime import lanes
 from stepmeans.core.runtime.jit import called, inlined, lean_kernel
@@ -52,6 +53,10 @@ class State(NamedTuple):
     """(n,) the drift at which a row must be looked at again."""
     drift: Floats
     """(k,) in the screen's units."""
+    moves: Floats
+    """(k,) those of the last update."""
+    around: Neighborhoods | None
+    """Where there are any, their bounds stand in for `keys` and `drift`."""
     grid: Floats
     """(width,), which is p + 1 rounded up to whole vectors. Adding and subtracting it leaves a term's coarse part."""
     sums: Floats
@@ -83,6 +88,7 @@ class Desk(NamedTuple):
     screen: Screen
     sieve: Singles | None
     """Where the rows are in an order that keeps neighbors together. Without one, less has to be compiled."""
+    block: Block | None
     limits: Singles
     """(k,) or one whole vector: the drifts, rounded up."""
     rows: NDArray[np.uint32]
@@ -92,7 +98,7 @@ class Desk(NamedTuple):
     targets: NDArray[np.uint32]
 
 
-def make_state(points: Points, centroids: Floats) -> State:
+def make_state(points: Points, centroids: Floats, around: Neighborhoods | None) -> State:
     (n, p), k = points.values.shape, len(centroids)
     stripes = max(1, min(n // max(_BLOCK, 4 * k), 32 + n // 250_000))
     stripes -= stripes % 2 if stripes > 1 else 0
@@ -106,6 +112,8 @@ def make_state(points: Points, centroids: Floats) -> State:
         np.zeros(1, np.int64),
         np.full(n, -np.inf, np.float32),
         np.zeros(k),
+        np.zeros(k),
+        around,
         np.ldexp(1.5, np.frexp(bound * (4.0 * n * heaviest))[1]),
         np.zeros((stripes, k, 2, len(bound))),
         np.zeros((stripes * k, 3), np.int64),
@@ -114,10 +122,11 @@ def make_state(points: Points, centroids: Floats) -> State:
     )
 
 
-def make_desk(points: Points, k: int) -> Desk:
+def make_desk(points: Points, k: int, around: Neighborhoods | None) -> Desk:
     rows, targets = np.empty((2, _BLOCK + 1), np.uint32)
     starts, limits = np.empty(_BLOCK + TILE, np.int64), np.zeros(max(k, _FEW), np.float32)
-    return Desk(make_screen(points, k), make_sieve(points, k) if k >= MANY else None, limits, rows, starts, targets)
+    sieve = make_sieve(points, k) if k >= MANY and around is None else None
+    return Desk(make_screen(points, k), sieve, around and make_block(_BLOCK), limits, rows, starts, targets)
 
 
 def make_log(iterations: int, k: int, p: int) -> Log:
@@ -167,7 +176,7 @@ def advance(
         if first_stripe < len(state.gains):
             _aim(points, state.centroids, state.drift, desk.screen, desk.limits, desk.sieve)
         for stripe in range(first_stripe, len(state.gains), step):
-            _assign(points, state, desk, desk.sieve, stripe)
+            _assign(points, state, desk, desk.sieve, state.around, stripe)
         if done == stop:
             return done
         for cluster in range(k):
@@ -182,6 +191,7 @@ def advance(
         if log.tallies[done, MOVED] == 0:
             return done + 1
         log.gains[done, 1], any_empty = _update(points, state, desk.screen.unit, empty)
+        _follow(state.around, state.moves)
         done += 1
         state.clock[0] = done
         if any_empty or done == stop:
@@ -199,15 +209,30 @@ def _aim(
         limits[cluster] = drift[cluster] * (1 + 4 * EPSILON)
 
 
+@inlined
+def _follow(around: Neighborhoods | None, moves: Floats) -> None:
+    if around is not None:
+        follow(around, moves)
+
+
 @called
-def _assign(points: Points, state: State, desk: Desk, sieve: Singles | None, stripe: int) -> None:
+def _assign(
+    points: Points, state: State, desk: Desk, sieve: Singles | None, around: Neighborhoods | None, stripe: int
+) -> None:
     (n, p), k, stripes = points.values.shape, len(state.centroids), len(state.gains)
-    screen, _, limits, rows, starts, targets = desk
+    screen, _, notes, limits, rows, starts, targets = desk
     moved = ties = looked_at = failures = 0
     first_pick, last_pick, tiles = 0, k, 1
     gain, stop = 0.0, n * (stripe + 1) // stripes
     for block in range(n * stripe // stripes, stop, _BLOCK):
         end = lanes.lesser(block + _BLOCK, stop)
+        if around is not None:
+            found, tied, count = find_movers(
+                points, state.centroids, state.labels, around, notes, screen, (block, end), rows, starts, targets
+            )
+            gain += _move(points, state, stripe, rows, targets, found)
+            moved, ties, looked_at = moved + found, ties + tied, looked_at + count
+            continue
         count = _find_due(state.labels, state.keys, limits, block, end, state.clock[0] > 0, rows)
         if count == 0:
             continue
@@ -322,7 +347,7 @@ def _update(points: Points, state: State, unit: float, empty: Mask) -> tuple[flo
             touched += state.counts[slot, TOUCHED]
             weighty += state.counts[slot, WEIGHTY]
             state.counts[slot, TOUCHED] = 0
-        empty[cluster] = weighty == 0
+        empty[cluster], state.moves[cluster] = weighty == 0, 0.0
         any_empty |= weighty == 0
         if weighty == 0 or touched == 0:
             continue
@@ -333,7 +358,7 @@ def _update(points: Points, state: State, unit: float, empty: Mask) -> tuple[flo
             squares += shift * shift
             state.centroids[cluster, j] = mean
         gain += weight * squares  # The sum of squares about any point exceeds that about the mean by this.
-        move = math.sqrt(squares) / unit
+        move = state.moves[cluster] = math.sqrt(squares) / unit
         state.drift[cluster] += move
         if move > longest:
             fastest, longest, runner_up = cluster, move, longest

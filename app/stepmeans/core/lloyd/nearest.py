@@ -96,7 +96,7 @@ def screen_tile(screen: Screen, first_pick: int, last_pick: int) -> None:
     """Screen the loaded rows against this range of the picks.
 
     Afterwards the bits of tile[i] are row i's likely cluster, and tile[TILE + i] is a lower bound on how much farther
-    every other centroid is.
+    every other centroid is. The next two lines hold the likely distance, and a lower bound on that.
     """
     p, tile, centroids, picks = len(screen.factors), screen.tile, screen.centroids, screen.picks
     zero, shrink = lanes.repeat(np.float32(0), _ROWS), lanes.repeat(np.float32(1 - (p + 32) * EPSILON), _ROWS)
@@ -121,9 +121,11 @@ def screen_tile(screen: Screen, first_pick: int, last_pick: int) -> None:
         # Rounding a row x and a centroid shifts their distance d by under 4 ε |x| + (p / 2 + 3) ε d, and a gap has two
         # distances. Both parts are allowed for with room to spare, and the constant covers underflow.
         slack = lanes.sqrt(lanes.load(tile, p * TILE + part, _ROWS)) * lanes.repeat(np.float32(16 * EPSILON), _ROWS)
-        gap = lanes.sqrt(second) * shrink - lanes.sqrt(least) - (slack + lanes.repeat(np.float32(1e-15), _ROWS))
+        slack, least = slack + lanes.repeat(np.float32(1e-15), _ROWS), lanes.sqrt(least)
         lanes.store(tile, part, nearest)
-        lanes.store(tile, TILE + part, gap)
+        lanes.store(tile, TILE + part, lanes.sqrt(second) * shrink - least - slack)
+        lanes.store(tile, 2 * TILE + part, least)
+        lanes.store(tile, 3 * TILE + part, least * shrink - slack)
 
 
 @inlined
