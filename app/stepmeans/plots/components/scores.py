@@ -73,7 +73,8 @@ def date_ticks(first: float, last: float, most: int) -> list[tuple[float, str]]:
     """Return the finest of whole days, months and years of which no more than `most` lie between two days."""
     start, end = as_dates(np.array([first, last]))
     for unit, step in _TICKS:
-        dates = np.arange(start.astype(f"datetime64[{unit}]"), end.astype(f"datetime64[{unit}]") + 1)
+        kind = f"datetime64[{unit}]"
+        dates = np.arange(start.astype(kind).astype(int), end.astype(kind).astype(int) + 1).astype(kind)
         dates = dates[(dates.astype(np.int64) % step == 0) & (dates >= start)]
         if len(dates) <= most:
             break
