@@ -163,6 +163,8 @@ def test_whatever_is_skipped_or_assumed_is_noted(read, form, words):
         ("Ann,pending,3.5,7\nBo,2,4.5,1\nCy,3,2.5,9\n", [f"Column {at}" for at in (1, 2, 3, 4)], 3),
         ("1,5\n2\n3,25\n", ["Column 1"], 3),
         ("1,5\n2,05\n3,25\n", ["Column 1"], 3),
+        (",,a,b,c\narea,sex,EUR,years,%\nN,F,5,7,2\nS,M,6,9,1\n", ["Column 1", "Column 2", *"abc"], 2),
+        ("name,a,b,b\n,EUR,%,years\nA,5,7,2\nB,6,9,1\n", ["name", "a", "b", "b_2"], 2),
         ("years,km\n1,2\n3,4\n", ["years", "km"], 2),
         ("line,12,24,36\nA,100,150,170\nB,110,160,180\n", ["line", "12", "24", "36"], 2),
         ("line,100,500,2000\nA,1.1,1.5,1.7\nB,1.1,1.6,1.8\n", ["line", "100", "500", "2000"], 2),

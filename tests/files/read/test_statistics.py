@@ -72,7 +72,7 @@ def test_labels_stand_for_codes_only_where_every_code_has_one(tmp_path, kind):
     assert_array_equal(read_table(path, ImportChoices(as_numbers=("sex",))).numbers("sex"), [1, 2, np.nan])
 
 
-@pytest.mark.parametrize("kind", ["dta", "sav", "xport"])
+@pytest.mark.parametrize("kind", ["dta", "sav", "xport", "sas7bdat"])
 def test_a_long_file_is_read_whole_or_refused_if_it_cannot_fit(tmp_path, monkeypatch, kind):
     values = np.arange(500_000) % 97 / 4
     getattr(pyreadstat, f"write_{kind}")(pd.DataFrame({"paid": values}), path := tmp_path / "book")
@@ -81,6 +81,12 @@ def test_a_long_file_is_read_whole_or_refused_if_it_cannot_fit(tmp_path, monkeyp
     monkeypatch.setattr("stepmeans.core.runtime.memory.free_memory", lambda: 10**7)
     with pytest.raises(Refusal, match="memory"):
         read_table(path)
+
+
+def test_a_short_file_with_too_many_columns_is_refused(monkeypatch):
+    monkeypatch.setattr("stepmeans.files.limits.MAX_COLUMNS", 3)
+    with pytest.raises(Refusal, match="4 columns"):
+        read_table(STATISTICS / "towns.sas7bdat")
 
 
 def test_an_r_file_that_cannot_fit_unzipped_is_refused(tmp_path, monkeypatch):

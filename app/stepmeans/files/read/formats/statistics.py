@@ -45,12 +45,13 @@ def read_labeled(path: Path, kind: str, choices: ImportChoices, progress: Progre
         if trial.returncode not in (0, 1):
             raise ValueError("it stops the library that reads it")
         frame, about = cancelable(lambda: read(row_limit=PREVIEW_ROWS), progress)
+        limits.check_shape(columns=frame.shape[1])
         complete = len(frame) < PREVIEW_ROWS
         if not complete and not preview:
             stated = read(metadataonly=True)[1]
             # A transport file does not state its rows, but it is not compressed.
             count = stated.number_rows or path.stat().st_size // max(1, sum(about.variable_storage_width.values()))
-            limits.check_shape(count, frame.shape[1])
+            limits.check_shape(rows=count)
             limits.check_memory(
                 count * (frame.shape[1] * _BYTES_PER_CELL + 2 * frame.memory_usage(deep=True).sum() / len(frame))
             )

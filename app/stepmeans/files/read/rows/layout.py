@@ -143,16 +143,16 @@ class _Head:
             return live[0] if live else None
         header = None
         for row in range(stop):
-            better = header is None or self._refines(row, header)
             # Where the other names are merged over both rows, the lower holds only the members of a group.
-            lower = better and header == row - 1 and "number" not in self.forms[row] and self.forms[row][0] == "blank"
-            if row not in live and not lower:
+            members = header == row - 1 and self.filled[row] > 1 and "number" not in self.forms[row]
+            if row not in live and not members:
                 continue
+            better = header is None or self._refines(row, header)
             if self._is_data(row) and not self._is_over_names(row):
                 if better and self._has_numbers_for_names(row, ask=header is None):
                     return row
                 return row - 1 if header is None and row and self._is_short_header(row - 1) else header
-            if self._under_numbers(row, "word", "date") and (better or self._is_title(header or 0, row)):
+            if self._under_numbers(row, "word", "date") and (header is None or better or self._is_title(header, row)):
                 header = row
         return header
 
@@ -241,18 +241,25 @@ class _Head:
         return bool(numbers) and self.filled[row] + (self.forms[row][0] == "blank") >= min(3, self.usual)
 
     def _refines(self, row: int, above: int) -> bool:
-        """Whether the two rows tell more columns apart than the upper alone. A first column of labels needs no name."""
-        cells = zip_longest(map(str.strip, self.rows[above]), map(str.strip, self.rows[row]), fillvalue="")
-        pairs = set(list(cells)[0 not in self.numeric :]) - {("", "")}
-        return len(pairs) > len({upper for upper, _ in pairs if upper})
+        """Whether the row tells apart columns of numbers that the one `above` does not, or has many more names."""
+        cells = list(zip_longest(map(str.strip, self.rows[above]), map(str.strip, self.rows[row]), fillvalue=""))
+        pairs = {cells[at] for at in self.numeric if 0 < at < len(cells)} - {("", "")}
+        names = {upper for upper, _ in pairs if upper}
+        if self._is_units(row):  # Units serve as names only under groups, and not under one name that is repeated.
+            return any(not upper for upper, _ in pairs) or sum(bool(unit) for _, unit in pairs) >= 2 * len(names) > 0
+        # An unnamed first column does not make a header any less of one.
+        corner = self.forms[above][0] == "blank"
+        return len(pairs) > len(names) or len(set(self._texts(row))) > len(set(self._texts(above))) + corner
+
+    def _is_units(self, row: int) -> bool:
+        """Units or gaps are no names."""
+        return 2 * sum(map(_is_unit, self._texts(row))) > self.filled[row] or bool(self._under_numbers(row, "missing"))
 
     def _is_title(self, above: int, row: int) -> bool:
         """Whether the upper of two rows of words stands apart, or is a sentence, which commas may have cut."""
-        if 2 * sum(map(_is_unit, self._texts(row))) > self.filled[row] or self._under_numbers(row, "missing"):
-            return False
         spaced = [any(cell.startswith(" ") for cell in self.rows[at]) for at in (above, row)]
         sentence = self.usual == 1 and " " in self._texts(above)[0] and not re.search("[0-9]", self._texts(row)[0])
-        return not all(self.filled[above:row]) or spaced == [True, False] or sentence
+        return not self._is_units(row) and (not all(self.filled[above:row]) or spaced == [True, False] or sentence)
 
     def _describes_columns(self, row: int) -> bool:
         """A row of units, dashes, column numbers or longer names."""
