@@ -34,7 +34,8 @@ from stepmeans.core.runtime import lanes
 from stepmeans.core.runtime.jit import called, inlined, lean_kernel
 
 _BLOCK = 4096  # Rows scanned at a time, so that the lists of those to look at stay in the cache.
-_WIDE = 8  # float64 lanes.
+_WIDE = 8  # float64 lanes where their number decides the rounding, so the same on every processor.
+_DOUBLES = lanes.SINGLES // 2
 _FEW = lanes.SINGLES  # So many clusters' limits fit in one vector.
 MOVED, TIES, LOOKED_AT = range(3)
 ROWS, WEIGHTY, TOUCHED = range(3)
@@ -103,7 +104,7 @@ def make_state(points: Points, centroids: Floats, around: Neighborhoods | None) 
     stripes = max(1, min(n // max(_BLOCK, 4 * k), 32 + n // 250_000))
     stripes -= stripes % 2 if stripes > 1 else 0
     heaviest = points.row_weights.max() if len(points.row_weights) else 1.0
-    bound = np.ones((p // _WIDE + 1) * _WIDE)
+    bound = np.ones((p // _DOUBLES + 1) * _DOUBLES)
     bound[:p] = np.abs(points.origin) + points.extent
     return State(
         centroids.copy(),
@@ -138,13 +139,13 @@ def make_log(iterations: int, k: int, p: int) -> Log:
 def _add_row(points: Points, state: State, stripe: int, row: int, cluster: int, sign: int) -> None:
     p, width = points.values.shape[1], len(state.grid)
     slot, weight = np.uint64(stripe * len(state.centroids) + cluster), sign * weight_of(points, row)
-    one = lanes.repeat(1.0, _WIDE)  # Past the row's end, so that lane p sums the row weights.
-    for j in range(0, width, _WIDE):
-        term = lanes.load_first(points.values, row * p + j, p - j, one) * lanes.repeat(weight, _WIDE)
-        grid, at = lanes.load(state.grid, j, _WIDE), np.int64(slot) * 2 * width + j
+    one = lanes.repeat(1.0, _DOUBLES)  # Past the row's end, so that lane p sums the row weights.
+    for j in range(0, width, _DOUBLES):
+        term = lanes.load_first(points.values, row * p + j, p - j, one) * lanes.repeat(weight, _DOUBLES)
+        grid, at = lanes.load(state.grid, j, _DOUBLES), np.int64(slot) * 2 * width + j
         coarse = (term + grid) - grid
-        lanes.store(state.sums, at, lanes.load(state.sums, at, _WIDE) + coarse)
-        lanes.store(state.sums, at + width, lanes.load(state.sums, at + width, _WIDE) + (term - coarse))
+        lanes.store(state.sums, at, lanes.load(state.sums, at, _DOUBLES) + coarse)
+        lanes.store(state.sums, at + width, lanes.load(state.sums, at + width, _DOUBLES) + (term - coarse))
     state.counts[slot, ROWS] += sign
     state.counts[slot, WEIGHTY] += sign * (weight != 0)
     state.counts[slot, TOUCHED] = 1
