@@ -119,6 +119,11 @@ def published_form(cell: str, suffix: str = MARKS) -> Form:
     """Like `form_of`, but a number may have a suffix, and a withheld figure is missing."""
     if (form := form_of(cell)) != "word" or not suffix:
         return form
+    return _published_word(cell, suffix) if len(cell) <= 400 else "word"
+
+
+@lru_cache(maxsize=4096)
+def _published_word(cell: str, suffix: str) -> Form:
     return "missing" if re.match(WITHHELD, tidy(cell)) else form_of(without(suffix, cell))
 
 

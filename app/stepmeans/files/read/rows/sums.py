@@ -91,7 +91,7 @@ class Sums:
                 return [*best, row]
         return best
 
-    def _slack(self, size: Floats, parts: int, units: Floats) -> Floats:
+    def _slack(self, size: Floats, parts: int, units: Floats | float) -> Floats:
         return np.maximum(_ROUGHLY * size, 1.01 * units * (0.5 + (parts * self.terms) ** 0.5))
 
     def _nested(self, column: int, order: range, progress: Progress) -> list[_Part]:
@@ -121,7 +121,9 @@ class Sums:
         # Until the first sum is found, the parts are plain rows, and one pass shows the few rows that come near a run.
         own = self.figures[order, column]
         before = np.cumsum(own) - own
-        near = np.searchsorted(before, before - 1.03 * own) < np.searchsorted(before, before - 0.97 * own, "right")
+        reach = np.minimum(0.03 * own, 1.01 * self._slack(own, len(own), 2 * unit))
+        near = np.searchsorted(before, before - own - reach) < np.searchsorted(before, before - own + reach, "right")
+        near &= own >= 10 * unit
         for done, (row, is_near) in enumerate(zip(order, near.tolist(), strict=True)):
             part, found = _Part(row), []
             while (is_near or len(parts) < done) and (match := start_of(row))[1]:
