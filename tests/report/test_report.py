@@ -73,7 +73,9 @@ def test_the_report_holds_what_a_reviewer_needs(qapp, tmp_path):
         assert words in text
     assert b"<script" not in content and str(tmp_path).encode() not in content
     assert set(re.findall(rb'(?:src|href)="(#|data:image/png|.)', content)) == {b"#", b"data:image/png"}
-    assert "No range of k was scored" in page_text(page_of(fit_table(fit.table, recipe.but(seed=1)), scoring=scoring))
+    assert "Only the objective was worked out" in page_text(
+        page_of(fit_table(fit.table, recipe.but(seed=1)), scoring=scoring)
+    )
     renumbered = fit_table(fit.table, recipe.but(order_by=Measure("claims", "exposure")))
     assert "with the one used in bold" in page_text(page_of(renumbered, scoring=scoring))
     text = page_text(page_of(fit_table(fit.table, recipe.but(restart=1)), scoring=scoring))

@@ -89,8 +89,8 @@ def _elbow_alone(fit: Fit, pictures: Pictures, progress: Progress) -> Section | 
         return None
     objectives = quick_objectives(fit.points, max(fit.k + 2, 8), recipe.seed, progress) | {fit.k: fit.run.objective}
     about = Paragraph(
-        "No range of k was scored. Each other k here is the best of three quick runs. On a large table those run on "
-        "a sample, and their centroids are then measured against all the rows."
+        "Only the objective was worked out for other values of k, each from the best of three quick runs. On a large "
+        "table those run on a sample, and their centroids are then measured against all the rows."
     )
     return Section("Choice of k", [about, _elbow(fit, objectives, pictures)]) if len(objectives) > 1 else None
 

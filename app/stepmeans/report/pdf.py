@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from itertools import zip_longest
 from string import Template
 
 from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRectF, QSizeF, Qt
@@ -12,7 +13,7 @@ from stepmeans.analysis.results.result_table import ResultTable
 from stepmeans.bundled import resource
 from stepmeans.core.runtime.progress import QUIET, Progress
 from stepmeans.plots.palette import LIGHT
-from stepmeans.report.blocks import Picture, Report, Section
+from stepmeans.report.blocks import Bullets, Paragraph, Picture, Report, Section
 from stepmeans.report.html import html_block
 from stepmeans.version import RELEASE
 
@@ -47,15 +48,17 @@ def pdf_report(report: Report, progress: Progress = QUIET) -> bytes:
 
 
 def _pieces(number: int, section: Section, pages: "_Pages") -> Iterator[tuple[str, Picture | None]]:
-    """A heading stays with what follows it."""
+    """A heading stays with what follows it, and so does the sentence that leads to a list."""
     heading = f"<p>&nbsp;</p><h2><span class='accent'>{number}</span>&nbsp; {html.escape(section.title)}</h2>"
-    for block in section.blocks:
+    for block, following in zip_longest(section.blocks, section.blocks[1:]):
         if heading and isinstance(block, Picture):
             pages.make_room(pages.height_of(block) + _HEADING_ROOM)
             yield heading, None
             heading = ""
         elif heading:
             pages.make_room(2 * _HEADING_ROOM)
+        elif isinstance(following, Bullets) and isinstance(block, Paragraph):
+            pages.make_room(pages.set(html_block(block, True) + html_block(following, True)).size().height() + _GAP)
         for part in pages.narrowed(block) if isinstance(block, ResultTable) else [block]:
             yield (
                 (f"{heading}<p style='font-size: 5px'>&nbsp;</p>" if heading else "") + html_block(part, True),

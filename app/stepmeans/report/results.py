@@ -8,6 +8,7 @@ import numpy as np
 
 from stepmeans.analysis.fit.fit import Fit
 from stepmeans.analysis.fit.projection import make_projection
+from stepmeans.analysis.recipe.parts import Measure
 from stepmeans.analysis.results.cross_tab import cross_tab
 from stepmeans.analysis.results.fit_tables import centroid_table, loading_table, variance_table
 from stepmeans.analysis.results.narration import describe_outcome, describe_rows
@@ -63,14 +64,19 @@ def _doubts(fit: Fit) -> list[str]:
 
 
 def profile_section(fit: Fit, profile: Profile, pictures: Pictures, progress: Progress) -> Section:
-    measures, means = profile.measures(progress), profile.means(progress)
+    roles = fit.recipe.roles
+    # The summary gives this one, over the clustered rows alone. A second set of its relativities would only confuse.
+    given = Measure(roles.claims or "", roles.exposure) if roles.has_frequency and not fit.recipe.model_points else None
+    measures = [figure for each in fit.recipe.measures if each != given for figure in profile.measure(each)]
+    means = profile.means(progress)
+    everyone = "all rows, with those left out" if profile.has_left_out else "all rows"
     by = f", weighted by {profile.row_weight}" if profile.row_weight else ""
     both = "Measures and means cover the held-out rows too. The centroids rest on the fitted rows alone."
     blocks: list[Block] = [] if fit.prepared.held_out is None else [Paragraph(both)]
     blocks += [_traits_block(fit, pictures)] if len(fit.space.features) > 1 else []
     tables = [
         profile.table_of(
-            "Measures. A ratio divides one sum by the other; its relativity is against all rows", measures
+            f"Measures. A ratio divides one sum by the other; its relativity is against {everyone}", measures
         ),
         profile.table_of(f"Means in the data's own units, before any transform{by}", means),
         centroid_table(fit),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -123,3 +124,18 @@ def test_the_lessons_on_judging_do_what_they_say(driver):
         abs(np.corrcoef(scores, claimed)[0, 1]) for scores in fit.components.scores(fit.points.values, 2).T
     )
     assert fit.components.shares[0] > 0.9 and first < 0.15 and second > 0.7
+
+
+def test_typed_points_can_be_mended_after_stepping(driver):
+    driver.ask_nothing()
+    sheet = opened(driver, "Type points and centroids")
+    assert sheet.too_few.isVisible()
+    type_in(driver, sheet.points, 1, 1, "4", "5")
+    sheet.step_button.setFocus()
+    QTest.keyClick(sheet.step_button, Qt.Key.Key_Enter)
+    driver.settle()
+    assert not sheet.isVisible() and driver.document.table.numbers("z1").tolist() == [1.5, 4]
+    type_in(driver, opened(driver, "Type points and centroids").points, 1, 1, "3")
+    driver.click(sheet.step_button)
+    driver.settle()
+    assert driver.document.table.numbers("z1").tolist() == [1.5, 3]

@@ -38,6 +38,10 @@ class Assessment:
         return not self.warnings and all(line.within(self.tolerance) for line in self.lines)
 
     @property
+    def has_doubtful_impact(self) -> bool:
+        return any(line.has_doubtful_impact for line in self.lines)
+
+    @property
     def headline(self) -> str:
         fit = self.points.fit
         segments = f" in {count(len(fit.segments.values), 'segment')}" if fit.segments else ""
@@ -64,8 +68,8 @@ class Assessment:
             return ""
         worst, table = max(impacts, key=lambda pair: abs(pair[0].share))
         return (
-            f"The largest error in a stress's impact is {worst.share_text}, for “{worst.name}” in {table.name}. "
-            "The tolerance covers totals alone, so judge that yourself."
+            f"The largest error in a stress's impact, its change from the base, is {worst.share_text}, for "
+            f"“{worst.name}” in {table.name}. The tolerance covers totals alone, so judge that yourself."
         )
 
     @property

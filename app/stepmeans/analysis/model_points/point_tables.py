@@ -1,6 +1,7 @@
 """The result tables of model points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,11 +37,9 @@ def scenario_table(tables: Sequence[Totals], tolerance: float) -> ResultTable:
         tip = f"The relative error of each total of {table.name}. Those outside the tolerance are bold."
         columns.append(ResultColumn(table.name, levels, signed_percent, strong=failing, tip=tip))
         if any(impacts := [line and line.impact for line in lines]):
-            columns.append(
-                ResultColumn(
-                    "Impact", list(map(_share, impacts)), signed_percent, key=f"{table.name} impact", tip=IMPACT
-                )
-            )
+            doubtful = {at for at, line in enumerate(lines) if line and line.has_doubtful_impact}
+            errors = ResultColumn("Impact", list(map(_share, impacts)), signed_percent, key=f"{table.name} impact")
+            columns.append(replace(errors, tip=IMPACT, strong=doubtful, alarms=doubtful))
     has_impacts = len(columns) > len(tables) + 1
     return ResultTable("Errors by scenario", columns, notes=[IMPACT] if has_impacts else [])
 

@@ -24,6 +24,9 @@ ROLE_MEANINGS = {
     "independent": "Played no part in choosing the points or their factors: a real test.",
 }
 
+DOUBTFUL_IMPACT = 0.1
+"""An impact that is off by more than this share is pointed out, whatever the tolerance for totals."""
+
 
 @dataclass(frozen=True, eq=False)
 class Total:
@@ -69,6 +72,10 @@ class Total:
     @property
     def is_unmet(self) -> bool:
         return self.role == "calibrated" and self.miss != 0
+
+    @property
+    def has_doubtful_impact(self) -> bool:
+        return self.impact is not None and abs(self.impact.share) > DOUBTFUL_IMPACT
 
     def within(self, tolerance: float) -> bool:
         only_rounding = self.proves_nothing and not self.miss and not self.left_out

@@ -18,7 +18,7 @@ def describe_step(fit: Fit, index: int) -> str:
         moved = (
             f"{count(step.moved, 'place')} moved" if index else "neighbors merged into territories, by Ward's method"
         )
-        return f"Pass {step.iteration:,}: {moved}"
+        return f"Pass {step.iteration:,}{', the last' if index == run.step_count - 1 else ''}: {moved}"
     if step.kind == "update":
         text = "each centroid moved to the mean of its rows" if index else "centroids set to the means of the groups"
         if step.refills:

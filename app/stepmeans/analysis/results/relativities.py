@@ -40,8 +40,7 @@ def outcome_sums(fit: Fit) -> dict[str, Floats]:
 def cluster_relativities(fit: Fit) -> Floats:
     """Return (k,) the credible relativities of clusters of groups, and otherwise the observed ones."""
     if experience := claim_experience(fit.table):
-        # Where groups are left out, the average is that of the others, as it is for the observed relativities.
-        return experience.by_cluster(fit.rows, fit.run.labels, fit.k) / experience.level(fit.rows)
+        return experience.by_cluster(fit.rows, fit.run.labels, fit.k)
     sums = outcome_sums(fit)
     return _relative(_over(sums["claims"], sums["exposure"]))[:-1]
 
@@ -71,7 +70,9 @@ def relativity_table(fit: Fit) -> ResultTable:
     meaning = "The cluster's frequency over that of the whole portfolio"
     credible = "The mean of the credible relativities in the cluster, weighted by their expected claims"
     interval = "The 95% interval of the observed relativity, for Poisson claims"
-    columns.append(_relativities("Relativity", relativities, "relativity", credible if experience else meaning))
+    # The answer comes before the sums, where it stays in sight in a narrow window or on a page.
+    first, *behind = columns
+    columns = [first, _relativities("Relativity", relativities, "relativity", credible if experience else meaning)]
     if experience:
         columns.append(_relativities("Observed", _over(claims, expected), "observed", meaning))
         notes.append(
@@ -80,7 +81,7 @@ def relativity_table(fit: Fit) -> ResultTable:
         )
     columns += [_relativities("Low", low, "low", interval), _relativities("High", high, "high", interval)]
     headline = _headline(fit, relativities[:-1]) if claims[-1] > 0 and fit.k > 1 else ""
-    return ResultTable("Relativities", columns, headline, notes, has_total=True)
+    return ResultTable("Relativities", [*columns, *behind], headline, notes, has_total=True)
 
 
 def poisson_limits(claims: Floats) -> tuple[Floats, Floats]:
@@ -145,9 +146,10 @@ def chance_verdict(fit: Fit) -> str:
 def _headline(fit: Fit, relativities: Floats) -> str:
     if verdict := chance_verdict(fit):
         return verdict
+    subject = "With credibility, claim frequency" if claim_experience(fit.table) else "Claim frequency"
     low, high = int(np.nanargmin(relativities)), int(np.nanargmax(relativities))
     return (
-        f"Claim frequency runs from {relativities[low]:.2f} times the average in cluster {fit.cluster_title(low)} "
+        f"{subject} runs from {relativities[low]:.2f} times the average in cluster {fit.cluster_title(low)} "
         f"to {relativities[high]:.2f} in cluster {fit.cluster_title(high)}."
     )
 

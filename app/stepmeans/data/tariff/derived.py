@@ -41,9 +41,13 @@ class Experience:
         return float(self.actual[rows].sum() / self.expected[rows].sum()) if self.actual[rows].sum() > 0 else 1.0
 
     def by_cluster(self, rows: Indices, labels: Labels, k: int) -> Floats:
-        """Return each cluster's relativity: the mean of its rows' credible ones, weighted by what they expect."""
+        """Return each cluster's relativity: the mean of its rows' credible ones, weighted by what they expect.
+
+        Where groups are left out, it is against the average of the others, as an observed relativity is.
+        """
         weights = self.expected[rows] + (sum_by(labels, self.expected[rows], k) == 0)[labels]
-        return sum_by(labels, weights * self.relativities[rows], k) / np.maximum(sum_by(labels, weights, k), 1e-300)
+        means = sum_by(labels, weights * self.relativities[rows], k) / np.maximum(sum_by(labels, weights, k), 1e-300)
+        return means / self.level(rows)
 
 
 class ClaimExperience(Experience):

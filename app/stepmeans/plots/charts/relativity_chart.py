@@ -9,8 +9,10 @@ from stepmeans.plots.plot import Plot, drawing
 from stepmeans.plots.sketch import Sketch, name_ticks
 from stepmeans.plots.strokes import outlined
 
-CAPTION = "Dots are the relativities, and bars the exposure. Gray lines are the 95% intervals of the observed ones."
-_BARS_HEIGHT = 0.3
+CAPTION = (
+    "Dots: relativities. Gray lines: the observed ones, with 95% intervals. Bars: exposure, on a scale of its own."
+)
+_BARS_HEIGHT, _CLEARANCE = 0.2, 0.06
 
 
 class RelativityChart(Plot):
@@ -43,7 +45,9 @@ class RelativityChart(Plot):
                 if abs(observed[cluster] - relativity[cluster]) > 0.04 * top:
                     sketch.line([place - 0.06, place + 0.06], [observed[cluster]] * 2, ink.muted, 1.5)
             if np.isfinite(relativity[cluster]) and len(places) <= 15:
-                sketch.text(place, relativity[cluster], f"   {relativity[cluster]:.2f}", ink.text, anchor=0)
+                away = relativity[cluster] - 1  # The figure keeps clear of the dashed line.
+                level = 1 + np.copysign(max(abs(away), _CLEARANCE * top), away)
+                sketch.text(place, level, f"   {relativity[cluster]:.2f}", ink.text, anchor=0)
         known = np.flatnonzero(np.isfinite(relativity))
         brushes = [pg.mkBrush(cluster_color(cluster)) for cluster in known.tolist()]
         self._dots.setData(places[known], relativity[known], brush=brushes, **outlined(11, ink.paper, 1))

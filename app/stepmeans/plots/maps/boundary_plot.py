@@ -1,4 +1,4 @@
-"""Points and centroids on two features, with the boundaries between the centroids."""
+"""Points and centroids on a line or on two features, with the boundaries between the centroids."""
 
 from collections.abc import Sequence
 
@@ -20,6 +20,7 @@ class BoundaryPlot(Plot):
         super().__init__("Points and centroids")
         self.plain, self.boundaries = Line(connect="pairs"), Line(connect="pairs")
         self.dots, self.centroids, self.names = pg.ScatterPlotItem(), CentroidMarks(), RowNames()
+        self.names.centroids = self.centroids
         for item in self.plain, self.boundaries, self.names, self.centroids, self.dots:
             self.plotItem.addItem(item, ignoreBounds=True)
         self.dots.setZValue(3)
@@ -31,6 +32,11 @@ class BoundaryPlot(Plot):
     ) -> None:
         """A point that is tied has no label. The boundaries for equal multipliers are dotted."""
         ink = self.centroids.ink = self.names.ink = self.ink
+        is_line = points.shape[1] == 1
+        self.axis("left").setOpacity(0.0 if is_line else 1.0)
+        if is_line:
+            points, centroids = (np.pad(values, [(0, 0), (0, 1)]) for values in (points, centroids))
+            multipliers = np.append(multipliers, 1.0)
         everything = np.concatenate([points, centroids])
         margin = 0.2 * (np.ptp(everything, axis=0).max() or 1.0)
         (left, bottom), (right, top) = everything.min(axis=0) - margin, everything.max(axis=0) + margin

@@ -11,7 +11,6 @@ from stepmeans.plots.overlay import Overlay
 from stepmeans.plots.palette import LIGHT, cluster_color, text_on
 
 _MOST_NUMBERED = 50  # More discs in view would bury the rows, so they shrink until the user zooms in.
-_RADIUS = 11.0
 # A sunflower of places around a disc, in radii and nearest first.
 _AROUND = np.array([np.sqrt(10 + 2 * n) * np.array([np.cos(2.4 * n - 0.8), np.sin(2.4 * n - 0.8)]) for n in range(150)])
 
@@ -20,8 +19,9 @@ class CentroidMarks(Overlay):
     dragged = Signal()
     dropped = Signal(int, float, float)
 
-    def __init__(self) -> None:
+    def __init__(self, radius: float = 11.0) -> None:
         super().__init__()
+        self._radius = radius
         self.positions = np.empty((0, 2))
         self.ink = LIGHT
         self.movable = False
@@ -40,7 +40,7 @@ class CentroidMarks(Overlay):
         centers = self.positions[shown] * (to_scene.m11(), to_scene.m22()) + (to_scene.dx(), to_scene.dy())
         if len(shown) > _MOST_NUMBERED:
             return shown, centers, 3.5 if len(shown) <= 150 else 2.2
-        radius = _RADIUS if len(shown) <= 15 else 9.0
+        radius = self._radius if len(shown) <= 15 else min(self._radius, 9.0)
         order = np.argsort(shown != self.held, kind="stable")  # The one in hand stays under the pointer.
         return shown[order], _set_apart(centers[order], radius, to_scene.mapRect(view)), radius
 

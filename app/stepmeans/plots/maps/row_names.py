@@ -7,12 +7,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from stepmeans.data.keys import naming_column
+from stepmeans.plots.maps.centroid_marks import CentroidMarks
 from stepmeans.plots.maps.map_picture import Picture
 from stepmeans.plots.overlay import Overlay
 from stepmeans.plots.palette import LIGHT
 
 _MOST_NAMED = 20
 _CLEARANCE = 16  # Pixels: a centroid's disc may sit on the row.
+_DOT, _DISC = 6, 12
+_ABOVE = (0, -1.4), (0, 1.4), (0, -2.4), (0, 2.4)
+_AROUND = (1, 0), (-1, 0), *_ABOVE[:2], (1, -1), (-1, 1), (1, 1), (-1, -1), *_ABOVE[2:]
 
 
 class RowNames(Overlay):
@@ -20,6 +24,8 @@ class RowNames(Overlay):
         super().__init__()
         self.ink = LIGHT
         self.names: dict[tuple[float, float], list[str]] = {}
+        self.centroids: CentroidMarks | None = None
+        """Names keep clear of these."""
 
     def name_rows(self, picture: Picture | None) -> None:
         self.names = defaultdict(list)
@@ -30,10 +36,13 @@ class RowNames(Overlay):
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        to_device, metrics, taken = painter.transform(), painter.fontMetrics(), list[QRectF]()
+        to_device, metrics = painter.transform(), painter.fontMetrics()
+        marks = [(place, _DOT) for place in self.names]
+        marks += [((x, y), _DISC) for x, y in self.centroids.positions.tolist()] if self.centroids and marks else []
+        taken = [QRectF(-size, -size, 2 * size, 2 * size).translated(to_device.map(QPointF(*at))) for at, size in marks]
         view = to_device.mapRect(self.boundingRect())
         is_line = len({y for _, y in self.names}) == 1
-        sides = [(0, -1.4), (0, 1.4), (0, -2.4), (0, 2.4)] if is_line else [(1, 0), (-1, 0), (1, -1), (-1, 1)]
+        sides = _ABOVE if is_line else _AROUND
         painter.resetTransform()
         painter.setPen(QColor(self.ink.muted))
         for (x, y), names in self.names.items():

@@ -21,7 +21,7 @@ class TerritoryMap(RasterPlot):
     def __init__(self, ink: Ink | None = None) -> None:
         super().__init__("Map of the places", ink)
         self.picture: TerritoryPicture | None = None
-        self.image, self.numbers, self.ring = pg.ImageItem(), CentroidMarks(), pg.ScatterPlotItem()
+        self.image, self.numbers, self.ring = pg.ImageItem(), CentroidMarks(7.5), pg.ScatterPlotItem()
         for item in self.image, self.numbers, self.ring:
             self.plotItem.addItem(item, ignoreBounds=True)
         self.ring.setAcceptedMouseButtons(Qt.MouseButton.NoButton)

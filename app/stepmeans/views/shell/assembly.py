@@ -1,7 +1,7 @@
 """Puts the models, commands and panels together. This is the only module that knows them all."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QAction
@@ -140,7 +140,10 @@ class Workbench:
     def _connect_actions(self) -> None:
         document, actions, tabs, stack = self.document, self.actions, self.tabs, self.document.undo_stack
         actions.on("open", self.projects.choose)
-        actions.on("worksheet", lambda: QuestionSheet(self.window, self.opening.open_lesson).show())
+        # It is kept, so that a typing error can be mended after stepping.
+        sheet = cache(partial(QuestionSheet, self.window, self.opening.open_lesson))
+        actions.on("worksheet", lambda: sheet().show())
+        actions.on("worksheet", lambda: sheet().activateWindow())
         actions.on("quote", lambda: document.when_current(lambda fit: QuoteSheet(self.window, document, fit).show()))
         actions.on("quit", self.window.close)
         actions.on("find", lambda: tabs.go_to("Data"))

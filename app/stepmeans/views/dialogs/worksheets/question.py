@@ -24,7 +24,10 @@ from stepmeans.views.widgets.controls import (
 from stepmeans.views.widgets.text import label
 
 _MOST_FEATURES = 8
-_STEPPING = "These are your points, unscaled, from your centroids. Step on to follow Lloyd's algorithm."
+_STEPPING = (
+    "These are your points, unscaled, from your centroids. Step on to follow Lloyd's algorithm. To change them, go "
+    "back to File > Type points and centroids."
+)
 
 
 class QuestionSheet(Worksheet):
@@ -36,6 +39,8 @@ class QuestionSheet(Worksheet):
         self.centroids = TypedGrid("Centroid", lambda line: str(line + 1), is_clusters=True)
         self.count = Count("Features", 1, _MOST_FEATURES)
         self.step_button = button("Step through it", self._step_through, "primary")
+        self.too_few = label("To step through it, type as many points as centroids.", "muted")
+        self.buttons.insertWidget(1, self.too_few)
         self.buttons.addWidget(self.step_button)
         self.outputs.insertWidget(0, self.plot, 3)
         self.inputs.addLayout(
@@ -62,12 +67,12 @@ class QuestionSheet(Worksheet):
         super().present()
         (z, centroids), workings = self._values, self.workings
         self.step_button.setEnabled(workings is not None and len(z) >= len(centroids))
-        self.step_button.setToolTip("" if self.step_button.isEnabled() else "This needs a point for each centroid")
-        self.plot.setVisible(len(self.multipliers) == 2)
-        if workings and len(self.multipliers) == 2:
+        self.too_few.setVisible(workings is not None and len(z) < len(centroids))
+        self.plot.setVisible(len(self.multipliers) <= 2)
+        if workings and len(self.multipliers) <= 2:
             nearest = (workings.nearest(point, self.multipliers) for point in range(len(z)))
             labels = [clusters[0] if len(clusters) == 1 else None for clusters in nearest]
-            self.plot.set_titles(*workings.features)
+            self.plot.set_titles(*[*workings.features, ""][:2])
             self.plot.show_points(z, workings.points, labels, centroids, self.multipliers)
 
     def _set_width(self, width: int) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from stepmeans.analysis.fit.applying import apply_rule
@@ -32,6 +33,7 @@ class QuoteSheet(Worksheet):
     def __init__(self, parent: QWidget, document: Document, fit: Fit) -> None:
         points = TypedGrid("Quote", lambda line: str(line + 1))
         super().__init__(parent, "A quote against these clusters", points, ("As fitted", "With your multipliers"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._fit, self._job = fit, Job(document.jobs)
         self._rule: Rule | None = None
         self._read = document.sources.read if document.sources else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from stepmeans.analysis.recipe.recipe import Feature
@@ -35,7 +35,6 @@ class Worksheet(QDialog):
 
     def __init__(self, parent: QWidget, title: str, points: TypedGrid, sides: tuple[str, str]) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.points, self.problem = points, Banner()
         self.workings: Workings | None = None

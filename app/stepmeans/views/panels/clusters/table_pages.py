@@ -14,10 +14,10 @@ from stepmeans.core.runtime.progress import Progress
 from stepmeans.data.table import Column
 from stepmeans.model.document import Document
 from stepmeans.model.selection import Selection
-from stepmeans.plots.charts.relativity_chart import RelativityChart
+from stepmeans.plots.charts.relativity_chart import CAPTION, RelativityChart
 from stepmeans.views.tables.answer import Answer
 from stepmeans.views.tables.table_view import whole_table
-from stepmeans.views.widgets.controls import STRETCH, Choice, column, row
+from stepmeans.views.widgets.controls import STRETCH, Choice, column, holding, row
 from stepmeans.views.widgets.fit_page import FitPage, Request
 from stepmeans.views.widgets.text import label
 
@@ -34,7 +34,8 @@ class OutcomesPage(FitPage):
         super().__init__(document, "Summing up")
         self.chart = RelativityChart()
         self.chart.setFixedHeight(200)
-        self.answer = Answer("Outcomes", self.chart, role="answer")
+        self.picture = holding(column(self.chart, label(CAPTION, "muted", wrap=True), spacing=0))
+        self.answer = Answer("Outcomes", self.picture, role="answer")
         self.answer.table.line_chosen.connect(selection.select_cluster)
         self.set_body(column(self.answer, margin=QMargins(4, 6, 4, 8)))
 
@@ -44,7 +45,7 @@ class OutcomesPage(FitPage):
     def present(self, fit: Fit, found: ResultTable) -> None:
         self.answer.show_result(found)
         self.answer.table.setVisible(has_outcomes(fit))
-        self.chart.setVisible(fit.recipe.roles.has_frequency)
+        self.picture.setVisible(fit.recipe.roles.has_frequency)
         if fit.recipe.roles.has_frequency:
             self.chart.show_table(found)
 

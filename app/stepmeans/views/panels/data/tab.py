@@ -47,7 +47,7 @@ class DataTab(Panel):
         self._found: tuple[str, Indices] | None = None
         self._sorting, self._searching = Job(document.jobs, "Sorting"), Job(document.jobs, "Searching")
         self.steps = StepList(document, steps, actions)
-        self.search = named(QLineEdit(placeholderText="Find a key or any text"), "Find a row")
+        self.search = named(QLineEdit(placeholderText="Find a row"), "Find a row")
         self.result = Line(role="muted")
         self.show_all = button("Show all rows", partial(self.show_only, None, ""), "link")
         self.subset = Banner(self.show_all, role="hint")

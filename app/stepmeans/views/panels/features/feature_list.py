@@ -11,7 +11,6 @@ from stepmeans.analysis.recipe.defaults import feature_names
 from stepmeans.analysis.results.explanation import explain
 from stepmeans.analysis.results.overview import Overview, describe_rows_of, overview
 from stepmeans.core.runtime.progress import Progress
-from stepmeans.data.words import count
 from stepmeans.model.jobs import Job
 from stepmeans.model.playback import Playback
 from stepmeans.model.selection import Selection
@@ -117,7 +116,7 @@ class FeatureList(QWidget):
         self._used |= {feature.name for feature in recipe.enabled}
         matching = self._matching()
         used, others = ([name for name in matching if (name in self._used) == is_used] for is_used in (True, False))
-        self.unused.setText(f" {count(len(others), 'column')} not in use")
+        self.unused.setText(f" {len(others):,} more to choose from")
         self.unused.setVisible(bool(others))
         roles = [f"{name} ({role})" if name != role else name for role, name in recipe.roles.outcomes.items()]
         self.outcomes.setText(", ".join(roles) or "None. With exposure and claims, the clusters get relativities.")

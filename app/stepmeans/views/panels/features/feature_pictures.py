@@ -30,13 +30,13 @@ class FeatureName(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, area = current_ink(), QRectF(self.rect())
         share = QColor(ink.accent)
-        share.setAlpha(38)
+        share.setAlpha(130)
         with QPainter(self) as painter:
             if self.hasFocus():
                 painter.setPen(QColor(ink.accent))
                 painter.drawRect(area.adjusted(0, 0, -1, -1))
             if not math.isnan(self.share):
-                painter.fillRect(QRectF(0, 2, area.width() * self.share, area.height() - 4), share)
+                painter.fillRect(QRectF(3, area.height() - 3, (area.width() - 3) * self.share, 2), share)
             if self.is_alarmed:
                 painter.setFont(bold(self.font()))
                 painter.setPen(QColor(ink.warning))

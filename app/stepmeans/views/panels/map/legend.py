@@ -19,8 +19,10 @@ from stepmeans.plots.palette import band_colors
 from stepmeans.views.tables.table_view import TableView
 from stepmeans.views.widgets.controls import column
 from stepmeans.views.widgets.panel import Panel
+from stepmeans.views.widgets.text import label
 
 _WIDEST, _TALLEST_BELOW, _ANY = 340, 150, 100_000
+_DOUBT = "Other rows might not give this cluster again. The Validate tab has the figures."
 
 
 class Legend(Panel):
@@ -36,7 +38,9 @@ class Legend(Panel):
         self.table.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self._naming = Editing([0], lambda cluster, _, name: self._document.rename(cluster, name.strip()), self._name)
-        layout = column((self.table, 1), margin=QMargins(0, 4, 0, 4))
+        self.trails = label("Solid lines are the paths of the centroids.", "muted", wrap=True)
+        self.trails.setContentsMargins(6, 0, 4, 0)
+        layout = column((self.table, 1), self.trails, margin=QMargins(0, 4, 0, 4))
         layout.addStretch()
         self.setLayout(layout)
         self.wanted_width = 120
@@ -97,8 +101,8 @@ def _cluster_columns(frame: Frame, remarks: dict[str, list[str]]) -> list[Result
         relativities = experience.by_cluster(fit.rows, frame.labels, fit.k)
         columns.append(ResultColumn("Relativity", relativities, kind="relativity"))
     # Only doubts are listed, so that they cannot be mistaken for their opposite.
-    doubts = (texts for texts in remarks.values() if len(texts) == fit.k and any(texts))
-    return columns + [ResultColumn("", texts, alarms=range(fit.k)) for texts in doubts]
+    doubts = ((title, texts) for title, texts in remarks.items() if len(texts) == fit.k and any(texts))
+    return columns + [ResultColumn(title, texts, alarms=range(fit.k), tip=_DOUBT) for title, texts in doubts]
 
 
 def _band_columns(frame: Frame, bands: Bands) -> list[ResultColumn]:

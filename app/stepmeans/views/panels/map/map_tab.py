@@ -124,6 +124,7 @@ class MapTab(QWidget):
         """Beside open details, a legend with long names would leave the map a strip."""
         below, way = self.legend.wanted_width > self.width() * 0.4, QBoxLayout.Direction
         self.legend.stand(below)
+        self.legend.trails.setVisible(self._in_sight is self.view and not below)
         self._middle.setDirection(way.TopToBottom if below else way.LeftToRight)
 
     def _choose_view(self) -> None:
@@ -133,6 +134,7 @@ class MapTab(QWidget):
         self.shown_by.setVisible(is_located)
         self.views.setCurrentWidget(self.shown_by.value if is_located and not self._placement.mode else self.view)
         self.axes.setVisible(self._in_sight is self.view)
+        self._place_legend()
         self.setFocusProxy(self._in_sight)
         if had_focus:
             self.setFocus()

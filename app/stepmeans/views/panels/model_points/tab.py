@@ -45,7 +45,7 @@ class ModelPointsTab(Panel):
         self.k = Count("Number of model points", 1, MAX_K)
         self.begin = button("Pick model points", self._begin, "primary")
         self.k.returnPressed.connect(self._begin)
-        self.headline, self.outline = Line(role="heading"), Line(role="muted")
+        self.headline, self.outline = Line(role="heading"), label(role="muted", wrap=True)
         self.settings = button("Settings…", points.open_settings)
         self.export = button("Export the points…", actions["export-points"].trigger)
         self.add = button("Check on a file…", actions["check-points"].trigger)
@@ -127,8 +127,9 @@ class ModelPointsTab(Panel):
         self.outline.setText(assessment.outline)
         warnings = assessment.warnings
         more = [f"And {len(warnings) - 2} more, under Notes."] if len(warnings) > 2 else []
-        self.verdict.say(assessment.verdict if assessment.holds else "")
-        self.warning.say("" if assessment.holds else " ".join([assessment.verdict, *warnings[:2], *more]))
+        is_calm = assessment.holds and not assessment.has_doubtful_impact
+        self.verdict.say(assessment.verdict if is_calm else "")
+        self.warning.say("" if is_calm else " ".join([assessment.verdict, *warnings[:2], *more]))
         is_wanted = assessment.holds and not assessment.points.settings.checks
         self.first_check.setVisible(is_wanted)
         self.add.setVisible(not is_wanted)

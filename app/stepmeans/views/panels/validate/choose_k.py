@@ -42,7 +42,7 @@ class ChooseKPage(Panel):
         self.use = button("", self._adopt_suggestion, "primary")
         self.criteria = {criterion.field: criterion for criterion in CRITERIA}
         self.elbow, self.other = ScoreChart(self.criteria["objective"]), ScoreChart(self.criteria["silhouette"])
-        self.criterion, self.hint = Choice("Second score", letters=14), Line(role="muted")
+        self.criterion, self.hint = Choice("Second score", letters=11), Line(role="muted")
         self.criterion.chosen.connect(self.invalidate)
         for chart in self.elbow, self.other:
             chart.k_clicked.connect(scores.adopt)

@@ -47,7 +47,8 @@ class HoldoutPage(Panel):
         self.verdicts.line_chosen.connect(self._show_pair)
         self.title, self._chosen = Line(role="heading"), ""
         self.figures = holding(column(self.verdicts, label(EXPLANATION, "muted", wrap=True), self.title, self.parts))
-        top = row(self.start_button, label("Held out"), self.percent, label("or where"), (self.where, 1))
+        self._share = label()
+        top = row(self.start_button, self._share, self.percent, label("or where"), (self.where, 1))
         self.setLayout(column(top, self.problem, self.claims, self.headline, self.figures))
 
     def refresh(self) -> None:
@@ -57,6 +58,7 @@ class HoldoutPage(Panel):
         if not self.where.isModified():
             self.where.setText(recipe.holdout_where)
         self.start_button.setVisible(not is_held)
+        self._share.setText("Held out" if is_held else "or this share")
         self.setFocusProxy(self.percent if is_held else self.start_button)
         names = source_of(document.table).names if document.table else []
         others = [(", ".join(chosen), chosen) for chosen in dict.fromkeys([*zip(names), recipe.compare]) if chosen]
