@@ -66,8 +66,8 @@ def test_small_variances_keep_their_digits(driver):
 
 def test_the_life_sample_opens_on_its_verdict(driver):
     tab = opened(driver, "Model points")
-    assert tab.verdict.message.text().startswith("All 8 tested totals are within")
-    assert [column.title for column in tab.results.table.grid.columns].count("Impact") == 2
+    assert tab.assessment.holds and tab.warning.message.text().startswith("All 8 tested totals are within")
+    assert [len(column.alarms) for column in tab.results.table.grid.columns if column.title == "Impact"] == [1, 0]
 
 
 @pytest.mark.parametrize(

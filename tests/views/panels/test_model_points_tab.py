@@ -196,7 +196,7 @@ def test_the_matrix_has_the_error_of_each_impact_beside_that_of_its_level(driver
     assert list(cells) == ["Total", "book.csv", "stress.csv", "Impact"]
     assert (cells["Total"][0], cells["book.csv"][0]) == ("premium", "Calibrated") and "age" not in cells["Total"]
     assert cells["Impact"][:2] == [f"{error:+.2%}", ""]
-    assert f"impact is {error:+.2%}" in tab.warning.message.text()
+    assert f"from the base, is {error:+.2%}" in tab.warning.message.text()
 
 
 def test_each_checked_file_has_its_own_import_choices(driver, tab, book):

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF
 from stepmeans.model.examples.samples import sample_path
 from stepmeans.plots.palette import cluster_rgb
 from stepmeans.views.panels.features.settings import Settings
+from tests.located import changed, located_policies
 from tests.report.test_report import page_text
 
 
@@ -77,3 +78,16 @@ def test_roles_are_changed_in_a_dialog_that_keeps_a_refusal(sample):
     outcomes = sample.workbench.tabs.show_tab("Clusters").outcomes
     sample.settle()
     assert "Frequency" in (cells := sample.cells(outcomes.answer.table)) and "Loss ratio" not in cells
+
+
+def test_the_legend_and_the_table_agree_when_a_risky_place_is_left_out(driver):
+    policies = located_policies()
+    risky = policies.postcode == "0007"
+    driver.open(changed(policies, risky, longitude=np.nan, claims=5).to_csv(index=False))
+    driver.document.change_steps("grouping", by="postcode", connected=True)
+    driver.settle()
+    assert len(driver.document.fit.rows) == policies.postcode.nunique() - 1
+    legend = driver.cells(driver.map_tab.legend.table)["Relativity"]
+    outcomes = driver.workbench.tabs.show_tab("Clusters").outcomes
+    driver.settle()
+    assert legend == driver.cells(outcomes.answer.table)["Relativity"][:-1]
