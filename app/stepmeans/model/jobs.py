@@ -144,7 +144,8 @@ class Job:
             if is_over:
                 self._finish(number, lambda: None)
             else:
-                QTimer.singleShot(0, self._jobs, partial(self._take_turn, number, steps))
+                # With no delay at all, the steps would run ahead of timers and painting.
+                QTimer.singleShot(2, self._jobs, partial(self._take_turn, number, steps))
 
     def _advance(self, number: int, stage: str, fraction: float | None) -> None:
         if number == self._number:

@@ -148,9 +148,10 @@ def _headline(fit: Fit, relativities: Floats) -> str:
         return verdict
     subject = "With credibility, claim frequency" if claim_experience(fit.table) else "Claim frequency"
     low, high = int(np.nanargmin(relativities)), int(np.nanargmax(relativities))
+    lowest, highest = (f"{at + 1} ({name})" if (name := fit.cluster_names[at]) else at + 1 for at in (low, high))
     return (
-        f"{subject} runs from {relativities[low]:.2f} times the average in cluster {fit.cluster_title(low)} "
-        f"to {relativities[high]:.2f} in cluster {fit.cluster_title(high)}."
+        f"{subject} runs from {relativities[low]:.2f} times the average in cluster {lowest} "
+        f"to {relativities[high]:.2f} in cluster {highest}."
     )
 
 

@@ -40,6 +40,10 @@ class FrozenNames(QTableView):
         super().scrollContentsBy(dx, dy)
         self._place_pane()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.cells.prepare(self)
+        super().paintEvent(event)
+
     def updateGeometries(self) -> None:
         super().updateGeometries()
         self._place_pane()
@@ -64,6 +68,7 @@ class _Pane(QWidget):
         table, ink, top = self._table, current_ink(), self._table.titles.height()
         if not table.frozen_width():
             return
+        table.cells.prepare(table)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(ink.paper))
             painter.fillRect(self.width() - 1, 0, 1, self.height(), QColor(ink.line))

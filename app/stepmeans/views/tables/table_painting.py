@@ -1,5 +1,6 @@
 """Cells and titles, painted straight from their result columns. Qt's own way calls Python seven times a cell."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
@@ -11,8 +12,10 @@ from stepmeans.plots.palette import cluster_color
 from stepmeans.plots.theme import current_ink
 
 PADDING, SWATCH = 5, 15
+_SELECTED = QStyle.StateFlag.State_Selected
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_FIGURE = re.compile(r"[-0-9.,]*")
 
 
 class Titles(QHeaderView):
@@ -43,11 +46,16 @@ class Cells(QStyledItemDelegate):
     def __init__(self, grid: GridModel) -> None:
         super().__init__(grid)
         self._grid = grid
+        self._ink, self._digit = current_ink(), 0
+
+    def prepare(self, view: QWidget) -> None:
+        """Look up what all the cells of one painting share."""
+        self._ink, self._digit = current_ink(), view.fontMetrics().horizontalAdvance("0")
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        column, line, ink = self._grid.columns[index.column()], index.row(), current_ink()
+        column, line, ink = self._grid.columns[index.column()], index.row(), self._ink
         area, text = QRectF(option.rect), column.shown(line)
-        if option.state & QStyle.StateFlag.State_Selected or self._grid.is_marked(line):
+        if _SELECTED in option.state or self._grid.is_marked(line):
             painter.fillRect(area, QColor(ink.tint))
         if (
             column.bars
@@ -68,11 +76,16 @@ class Cells(QStyledItemDelegate):
                 swatch = column.colors[cluster] if column.colors else cluster_color(cluster)
                 _paint_swatch(painter, QPointF(area.left() + 4.5, area.center().y()), swatch)
             area.adjust(SWATCH, 0, 0, 0)
-        painter.setFont(bold(option.font) if line in column.strong else option.font)
+        if is_strong := line in column.strong:
+            painter.setFont(bold(option.font))
         painter.setPen(QColor(ink.warning if line in column.alarms else ink.text))
         text = text[:200].replace("\n", " ")
-        elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
-        painter.drawText(area, LEFT if column.is_text else RIGHT, elided)
+        # Measuring a text takes as long as drawing it, and most cells plainly fit.
+        if is_strong or len(text) * self._digit * (1 if _FIGURE.fullmatch(text) else 2) > area.width():
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
+        painter.drawText(area, LEFT if column.is_text else RIGHT, text)
+        if is_strong:
+            painter.setFont(option.font)
 
 
 def bold(font: QFont) -> QFont:

@@ -23,7 +23,7 @@ from stepmeans.views.widgets.sections import fold
 from stepmeans.views.widgets.text import label
 
 _FEW = 8
-_BATCH = 8  # Rows are made as they scroll near, so that thousands of columns cost nothing.
+_BATCH = 4  # Rows are made as they scroll near, so that thousands of columns cost nothing.
 
 
 class FeatureList(QWidget):
@@ -62,7 +62,7 @@ class FeatureList(QWidget):
         self.setLayout(column(header, (self.area, 1), spacing=2))
         self.setFocusProxy(self.filter)
 
-        self._growing = QTimer(self, singleShot=True, interval=0)
+        self._growing = QTimer(self, singleShot=True, interval=2)
         self._growing.timeout.connect(self._grow)
         bar = self.area.verticalScrollBar()
         bar.valueChanged.connect(lambda: self._growing.start())
