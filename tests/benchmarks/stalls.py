@@ -63,7 +63,7 @@ def long_actions(driver, path):
     yield "apply", apply
     yield "model points", pick_points
     yield "better optimum", lambda: edit(driver, thorough=True)
-    yield "k = 200", lambda: edit(driver, k=200, thorough=False)
+    yield "k = 200", lambda: edit(driver, k=200, thorough=False, restarts=1)
 
 
 def actions(driver, path):
