@@ -115,7 +115,11 @@ def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> NDArray[np.bool_
 
 
 def blank(cells: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
-    return to_numpy(pc.utf8_is_space(cells)) | (to_numpy(pc.binary_length(cells)) == 0)
+    empty = to_numpy(pc.binary_length(cells)) == 0
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    # Read as signed, the bytes of every kind of space are 32 or less. A column of keys or numbers has none.
+    lowest = (np.frombuffer(text_bytes(chunk), np.int8).min(initial=127) for chunk in chunks if len(chunk))
+    return empty if all(byte > 32 for byte in lowest) else empty | to_numpy(pc.utf8_is_space(cells))
 
 
 def take(cells: pa.ChunkedArray, rows: NDArray[np.integer]) -> pa.Array:
