@@ -1,7 +1,11 @@
 import os
 import subprocess
 import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
+import numpy as np
 import pytest
 
 from stepmeans.core.runtime import threads
@@ -14,6 +18,21 @@ def test_each_keeps_order_nests_and_passes_errors_on(monkeypatch):
     assert threads.each(lambda i: sum(threads.each(lambda j: i * j, range(5))), range(20)) == list(range(0, 200, 10))
     with pytest.raises(ZeroDivisionError):
         threads.each(lambda i: 1 / (i - 7), range(20))
+
+
+def test_nested_work_is_let_go_while_the_pool_is_still_busy(monkeypatch):
+    monkeypatch.setattr(threads, "count", 2)
+    monkeypatch.setattr(threads, "_pool", pool := ThreadPoolExecutor(1))
+    released = Event()
+    pool.submit(released.wait)
+    rows = np.zeros(3)
+    alive = weakref.ref(rows)
+    threads.each(rows.item, range(3))
+    del rows
+    is_kept = alive() is not None
+    released.set()
+    pool.shutdown()
+    assert not is_kept
 
 
 def test_the_kernel_cache_survives_damage_and_sees_a_changed_callee(tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import weakref
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack
@@ -39,7 +40,9 @@ def each(work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
         finally:
             pending.clear()  # After an error the other threads stop too.
 
-    helpers = [_pool.submit(drain) for _ in range(min(count, len(pending)) - 1)]
+    # A canceled task stays in the busy pool's queue, where it must not keep the work's arrays alive.
+    task = weakref.proxy(drain)
+    helpers = [_pool.submit(task) for _ in range(min(count, len(pending)) - 1)]
     try:
         drain()
     finally:
