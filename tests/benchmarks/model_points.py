@@ -98,7 +98,7 @@ def measure():
     paths = [public_data(f"life/{name}.csv") for name in ("pv", "pv_lapse50", "pv_mort15")]
     if all(paths):
         yield from (beside_scikit_learn(paths[0], k) for k in (1_000, 100))
-        yield stress_errors(paths, 1_000, range(200, 221))
+        yield stress_errors(paths, 1_000, range(200, 301))
         yield stress_errors(paths, 100, range(200, 301))
     with tempfile.TemporaryDirectory() as folder:
         yield whole_process(Path(folder), 500_000, 2_000)

@@ -23,6 +23,7 @@ def wiggle(driver):
 def tour(driver, title):
     """Open a tab, and each section of it that does no long work."""
     tab = driver.workbench.tabs.show_tab(title)
+    driver.settle()
     for section in getattr(tab, "sections", {}).keys() - LONG_SECTIONS:
         driver.section(title, section)
         tab.sections[section].heading.setChecked(False)
