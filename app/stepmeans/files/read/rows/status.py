@@ -115,7 +115,7 @@ def _find_totals(
     if len(top) > 3:
         short = len(live) <= 2 * _TOP_ROWS
         sums = Sums(np.column_stack([numbers[top] for numbers in amounts]), units)
-        if not short and (sums.find(progress, covering=0) or any(map(_is_halved, amounts))):
+        if not short and (sums.find(progress, is_top=True) or any(map(_is_halved, amounts))):
             top = np.flatnonzero(live)
             sums, short = Sums(np.column_stack([numbers[top] for numbers in amounts]), units), True
         if short and rows and _count_twice(rows, amounts):

@@ -71,8 +71,11 @@ class Sums:
             np.maximum.reduceat(found[order], starts).clip(0).sum() - min(0.3 * chances, 1 + 0.3 * len(starts))
         )
 
-    def find(self, progress: Progress, covering: float = 0.5) -> list[int]:
-        """Return the rows that add up runs of others, provided that they cover this share of the table."""
+    def find(self, progress: Progress, is_top: bool = False) -> list[int]:
+        """Return the rows that add up runs of others, provided that they cover half of the table.
+
+        The top of a longer table may end amid a run, so there they need cover only half of the rows down to the last.
+        """
         count, tops = len(self.figures), self.figures.max(0)
         # Sums stand out from their parts, which rates and ages do not.
         spread = np.where((self.figures.min(0) >= 0) & (tops >= 50 * self.units), tops / self.figures.mean(0), 0)
@@ -80,8 +83,9 @@ class Sums:
         for column in np.argsort(-spread)[: min(4, np.count_nonzero(spread > 1.2))]:
             for order in range(count), range(count)[::-1]:
                 parts = [part for part in self._nested(column, order, progress) if part.proof]
-                covered = sum(part.leaves + len(part.sums) for part in parts if part.proof > 0.5)
-                if sum(part.proof for part in parts) >= _PROOF and covered >= covering * count:
+                runs = {part.row: part.leaves + len(part.sums) for part in parts if part.proof > 0.5}
+                extent = max(runs, default=count) if is_top else count
+                if sum(part.proof for part in parts) >= _PROOF and 2 * sum(runs.values()) >= extent:
                     best = max(best, [row for part in parts for row in part.sums], key=len)
             if best:
                 break
