@@ -19,8 +19,8 @@ class BoundaryPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Points and centroids")
         self.plain, self.boundaries = Line(connect="pairs"), Line(connect="pairs")
-        self.dots, self.centroids, self.names = pg.ScatterPlotItem(), CentroidMarks(), RowNames()
-        self.names.centroids = self.centroids
+        self.dots, self.centroids = pg.ScatterPlotItem(), CentroidMarks()
+        self.names = RowNames(self.centroids)
         for item in self.plain, self.boundaries, self.names, self.centroids, self.dots:
             self.plotItem.addItem(item, ignoreBounds=True)
         self.dots.setZValue(3)

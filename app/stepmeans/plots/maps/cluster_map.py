@@ -35,8 +35,8 @@ class ClusterMap(RasterPlot):
         self.image, self.marked_image = pg.ImageItem(), pg.ImageItem()
         self.markers, self.marked = pg.ScatterPlotItem(), pg.ScatterPlotItem()
         self.trails, self.ring = Line(), pg.ScatterPlotItem()
-        self.arrows, self.centroids, self.names = LoadingArrows(), CentroidMarks(), RowNames()
-        self.names.centroids = self.centroids
+        self.arrows, self.centroids = LoadingArrows(), CentroidMarks()
+        self.names = RowNames(self.centroids)
         layers = (self.image, self.marked_image, self.boundaries, self.spokes, self.markers, self.marked, self.trails)
         for item in (*layers, self.names, self.arrows, self.centroids, self.ring):
             self.plotItem.addItem(item, ignoreBounds=True)

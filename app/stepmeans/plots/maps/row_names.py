@@ -20,11 +20,11 @@ _AROUND = (1, 0), (-1, 0), *_ABOVE[:2], (1, -1), (-1, 1), (1, 1), (-1, -1), *_AB
 
 
 class RowNames(Overlay):
-    def __init__(self) -> None:
+    def __init__(self, centroids: CentroidMarks) -> None:
         super().__init__()
         self.ink = LIGHT
         self.names: dict[tuple[float, float], list[str]] = {}
-        self.centroids: CentroidMarks | None = None
+        self._centroids = centroids
         """Names keep clear of these."""
 
     def name_rows(self, picture: Picture | None) -> None:
@@ -38,7 +38,7 @@ class RowNames(Overlay):
     def paint(self, painter: QPainter, *_: Any) -> None:
         to_device, metrics = painter.transform(), painter.fontMetrics()
         marks = [(place, _DOT) for place in self.names]
-        marks += [((x, y), _DISC) for x, y in self.centroids.positions.tolist()] if self.centroids and marks else []
+        marks += [((x, y), _DISC) for x, y in self._centroids.positions.tolist()] if marks else []
         taken = [QRectF(-size, -size, 2 * size, 2 * size).translated(to_device.map(QPointF(*at))) for at, size in marks]
         view = to_device.mapRect(self.boundingRect())
         is_line = len({y for _, y in self.names}) == 1
